@@ -1,0 +1,1 @@
+"""The records that playwitness reads and writes, their canonical JSON and their hashes."""

@@ -1,0 +1,70 @@
+"""What is asked of one run. It is fixed before play and sealed with the evidence."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from playwitness_contracts.actions import Action
+from playwitness_contracts.base import Hash, Record, content_hash
+from playwitness_contracts.recording import Viewport
+
+Mode = Literal["enforce", "shadow"]
+
+
+class InteractionBinding(Record):
+    interaction_profile_id: str
+    interaction_registry_version: str
+    interaction_binding_hash: Hash
+
+
+class Adapter(Record):
+    """Maps one report that a game already makes to a registered event type."""
+
+    source: Literal["bus", "console"]
+    name: str
+    """The exact name on `window.__EVENT_BUS__`, or the exact tag before a console line's JSON."""
+    event: str
+    requires: tuple[str, ...] = ()
+    """JSON Pointers that the payload must have."""
+
+
+class Words(Record):
+    """Words beyond the built-in lists."""
+
+    start: tuple[str, ...] = ()
+    restart: tuple[str, ...] = ()
+    score: tuple[str, ...] = ()
+    win: tuple[str, ...] = ()
+    loss: tuple[str, ...] = ()
+
+
+class AcceptanceRequest(Record):
+    game_id: str
+    entry: str
+    """The page's path within the snapshot."""
+    artifact_hash: Hash
+    brief: str = ""
+    proof_profile_id: str
+    proof_registry_version: str
+    profile_source: Literal["caller", "manifest", "auto"]
+    interaction_binding: InteractionBinding | None = None
+    task_binding_hash: Hash
+    idempotency_key: str | None = None
+    parent_run_id: str | None = None
+    acceptance_mode: Mode = "enforce"
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+    viewport: Viewport | None = None
+    """None for the profile's own."""
+    actor: str = "explorer"
+    max_actions: Annotated[int, Field(ge=1)] = 600
+    """How many actions the actor may spend on scouting in one roll."""
+    walkthrough: tuple[Action, ...] = ()
+    adapters: tuple[Adapter, ...] = ()
+    words: Words = Words()
+    """From the caller's settings: they count for the judges too."""
+    hints: Words = Words()
+    """From `game.toml`: they only guide the explorer."""
+
+    @property
+    def acceptance_request_hash(self) -> str:
+        return content_hash(self)
