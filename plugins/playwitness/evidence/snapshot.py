@@ -1,0 +1,184 @@
+"""The bytes of a game. Each file is read once, and only what was read is served and hashed."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+
+from playwitness.evidence.layout import (
+    DEFAULT_ENTRY,
+    OUTPUT_MARKER,
+    PACKAGES,
+    index_page,
+    is_hidden,
+    is_web_asset,
+)
+from playwitness.evidence.safe_read import Folder, unreadable
+
+MAX_BYTES = 128 * 2**20
+"""A snapshot is held in memory, once per worker."""
+MAX_DEPTH = 64
+"""Each level holds a descriptor open, and no real game nests this deep."""
+MAX_NAME_BYTES = 255
+"""No file system has a longer name, so a request for one is simply a miss."""
+
+Fetch = Callable[[str, int], bytes | None]
+"""Reads one more file, given its path and the bytes of room that are left."""
+
+
+class Snapshot:
+    """A game's files by POSIX path. The answer for a path never changes once it is given."""
+
+    def __init__(self, files: Mapping[str, bytes], entry: str, fetch: Fetch | None = None) -> None:
+        self.entry = entry
+        self._files = dict(files)
+        self._fetch = fetch
+        self._missing: set[str] = set()
+        self._lock = threading.Lock()
+
+    def read(self, path: str) -> bytes | None:
+        """None if the game has no such file. A first read from disk may raise `TesterError`."""
+        with self._lock:
+            if self._fetch and path not in self._files and path not in self._missing:
+                data = self._fetch(path, _room(self._files))
+                if data is None:
+                    self._missing.add(path)
+                else:
+                    self._files[path] = data
+            return self._files.get(path)
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        """Everything read so far."""
+        with self._lock:
+            return dict(self._files)
+
+    @property
+    def artifact_hash(self) -> str:
+        digest = hashlib.sha256(b"artifact-snapshot")
+        for name, data in sorted((path.encode(), data) for path, data in self.files.items()):
+            for part in (name, data):
+                digest.update(len(part).to_bytes(8, "big"))
+                digest.update(part)
+        return digest.hexdigest()
+
+
+def take_snapshot(path: Path, root: Path | None = None, entry: str | None = None) -> Snapshot:
+    """Snapshot a game's folder, or one page.
+
+    A folder is read whole, and `entry` names its page if that is not the index. Web assets that
+    lie elsewhere beneath `root`, and packages, are read when the game first asks for them.
+    """
+    path = _real_parents(path)
+    is_folder = Folder(path.parent).is_folder(path.name)
+    home = path if is_folder else path.parent
+    top = root.resolve() if root else home
+    if not home.is_relative_to(top):
+        raise unreadable(path, f"it is not beneath the root {top}")
+    prefix = home.relative_to(top).parts
+    tree = _Tree(top, whole=prefix if is_folder else None)
+    files: dict[str, bytes] = {}
+    with tree.open(prefix) as folder:
+        if is_folder:
+            _read_whole(folder, prefix, files)
+            page = entry or index_page(folder.names()) or DEFAULT_ENTRY
+        else:
+            page = path.name
+            _keep(folder, page, prefix, files)
+    return Snapshot(files, PurePosixPath(*prefix, page).as_posix(), tree.fetch)
+
+
+class _Tree:
+    """The root on disk. `whole` is the folder beneath it that has been read in full, if any."""
+
+    def __init__(self, top: Path, whole: tuple[str, ...] | None) -> None:
+        self._top = top
+        self._whole = whole
+        self._identity = Folder(top.parent).look(top.name)
+
+    @contextmanager
+    def open(self, parts: Iterable[str]) -> Iterator[Folder]:
+        with ExitStack() as stack:
+            folder = stack.enter_context(Folder(self._top.parent).enter(self._top.name))
+            now = os.stat(self._top if folder.fd is None else folder.fd)  # noqa: PTH116
+            if not (self._identity and os.path.samestat(self._identity, now)):
+                raise unreadable(self._top, "it was replaced during the run")
+            for part in parts:
+                folder = stack.enter_context(folder.enter(part))
+            yield folder
+
+    def fetch(self, path: str, room: int) -> bytes | None:
+        *parents, name = parts = path.split("/")
+        if not self._may_fetch(parts):
+            return None
+        with ExitStack() as stack:
+            folder = stack.enter_context(self.open(()))
+            for part in parents:
+                if not (folder.look(part) and folder.is_folder(part)):
+                    return None
+                folder = stack.enter_context(folder.enter(part))
+                if folder.look(OUTPUT_MARKER):
+                    return None
+            if not folder.look(name) or folder.is_folder(name):
+                return None
+            return _read(folder, name, room)
+
+    def _may_fetch(self, parts: Sequence[str]) -> bool:
+        if not all(map(_is_plain_name, parts)):
+            return False
+        if self._whole is not None and tuple(parts[: len(self._whole)]) == self._whole:
+            return PACKAGES in parts[len(self._whole) : -1]
+        return is_web_asset(parts[-1])
+
+
+def _read_whole(folder: Folder, prefix: tuple[str, ...], files: dict[str, bytes]) -> None:
+    if len(prefix) > MAX_DEPTH:
+        raise unreadable(folder.path, f"it is more than {MAX_DEPTH} folders deep")
+    for name in folder.names():
+        if is_hidden(name) or name == PACKAGES:
+            continue
+        if not folder.is_folder(name):
+            _keep(folder, name, prefix, files)
+            continue
+        with folder.enter(name) as child:
+            if not child.look(OUTPUT_MARKER):
+                _read_whole(child, (*prefix, name), files)
+
+
+def _keep(folder: Folder, name: str, prefix: tuple[str, ...], files: dict[str, bytes]) -> None:
+    path = "/".join((*prefix, name))
+    if not _is_text(path):
+        raise unreadable(folder.path / name, "its name is not UTF-8; rename it")
+    files[path] = _read(folder, name, _room(files))
+
+
+def _read(folder: Folder, name: str, room: int) -> bytes:
+    data = folder.read(name, room)
+    if data is None:
+        raise unreadable(folder.path / name, f"it takes the game past {MAX_BYTES >> 20} MiB")
+    return data
+
+
+def _room(files: Mapping[str, bytes]) -> int:
+    return MAX_BYTES - sum(map(len, files.values()))
+
+
+def _real_parents(path: Path) -> Path:
+    """Links above the game are the user's own business. The last name is left to be checked."""
+    return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
+
+
+def _is_plain_name(name: str) -> bool:
+    """One visible name, with nothing that a platform would read as a path."""
+    return (
+        _is_text(name)
+        and 0 < len(name.encode()) <= MAX_NAME_BYTES
+        and not is_hidden(name)
+        and not any(character in name for character in "\\:\0")
+    )
+
+
+def _is_text(name: str) -> bool:
+    return not any("\ud800" <= character <= "\udfff" for character in name)
