@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PAGE_SCRIPTS := plugins/playwitness/browser/scripts
+
+.PHONY: setup demo test lint schemas lock
+
+setup: .venv/installed
+	@scripts/install-browser.sh $(BIN)/python
+
+.venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+demo: setup
+	$(BIN)/playwitness check games -n 2 --out reports/demo
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/oxlint --deny-warnings $(PAGE_SCRIPTS)
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites contracts/schemas/ from the records.
+schemas: .venv/installed
+	$(BIN)/python scripts/write_schemas.py contracts/schemas
+
+# Needs uv. It keeps the versions that are already locked wherever it can.
+lock:
+	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock
