@@ -1,0 +1,62 @@
+"""The words by which a screen says start, score, win and so on."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from playwitness_contracts.request import Words
+
+Kind = Literal[
+    "start", "restart", "score", "win", "loss", "ending", "continue", "avoid", "instruction"
+]
+
+_GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.
+_LOWER_THEN_UPPER = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SPACED_LETTERS = re.compile(r"(?<=\b\w) (?=\w\b)")
+
+
+class Vocabulary:
+    def __init__(self, phrases: Mapping[str, Iterable[str]]) -> None:
+        self._patterns = {
+            kind: re.compile("|".join(map(_pattern, each))) for kind, each in phrases.items()
+        }
+
+    def says(self, kind: Kind, text: str) -> bool:
+        """Whether the text holds a phrase of this kind. One text may say several kinds."""
+        return any(self._patterns[kind].search(form) for form in _forms(text))
+
+
+@cache
+def vocabulary(*extra: Words) -> Vocabulary:
+    """The built-in English and Chinese lists, and any further words."""
+    phrases = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+    for words in extra:
+        for kind, more in words.model_dump().items():
+            phrases[kind] += [phrase for phrase in more if re.sub(_GAP, "", phrase.lstrip("="))]
+    return Vocabulary(phrases)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'")
+
+
+def _forms(text: str) -> set[str]:
+    """The text as it is, with `FinalScore` parted, and with `S T A R T` joined."""
+    plain = _plain(text)
+    forms = (plain, _LOWER_THEN_UPPER.sub(" ", plain), _SPACED_LETTERS.sub("", plain))
+    return {form.casefold() for form in forms}
+
+
+def _pattern(phrase: str) -> str:
+    plain = _plain(phrase).casefold().strip()
+    body = _GAP.join(map(re.escape, re.findall(r"[a-z0-9]+|[^\s\-_']", plain.lstrip("="))))
+    if plain.startswith("="):
+        return rf"^\W*{body}\W*$"
+    # Chinese has no word boundaries, and a digit may touch a word, as in `Lv3`.
+    before = "(?<![a-z])" if plain[0].isascii() else ""
+    after = "(?![a-z])" if plain[-1].isascii() else ""
+    return before + body + after
