@@ -121,6 +121,18 @@ class Profile(Record):
     brief_optional_rules: tuple[BriefRule, ...] = ()
     interaction_optional_rules: tuple[InteractionRule, ...] = ()
 
+    @property
+    def event_specs(self) -> tuple[EventSpec, ...]:
+        """The declared events. A profile that declares none has those that it reads."""
+        if self.events:
+            return self.events
+        fields: dict[str, dict[str, FieldSpec]] = {}
+        for event_type, path in self.paths_read():
+            named = fields.setdefault(event_type, {})
+            if path:
+                named[field_of(path)] = FieldSpec(name=field_of(path))
+        return tuple(EventSpec(type=t, fields=tuple(f.values())) for t, f in fields.items())
+
     def event(self, event_type: str) -> EventSpec | None:
         return next((event for event in self.events if event.type == event_type), None)
 
