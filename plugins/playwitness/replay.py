@@ -1,0 +1,86 @@
+"""Plays a sealed run again from its stored files, and compares what happens."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwitness.browser.sealed import SealedBrowser
+from playwitness.evidence.folder import open_run
+from playwitness.evidence.snapshot import Snapshot
+from playwitness.vision.compare import same_picture
+from playwitness.vision.pictures import Pictures
+from playwitness_contracts.recording import Fault, Frame, Recording
+from playwitness_contracts.verdict import TesterError
+
+
+@dataclass(frozen=True)
+class Replay:
+    frames: int
+    """How many sealed frames were compared."""
+    differing: tuple[str, ...]
+    """A line for each frame that differs, and for each take whose faults do."""
+    faults: tuple[Fault, ...]
+    """What went wrong this time."""
+    same: bool
+
+
+def replay(run_dir: Path, browser: SealedBrowser, *, skip_paint: bool | None = None) -> Replay:
+    """`skip_paint` overrides the sealed clock's setting, which must not change any frame."""
+    evidence = open_run(run_dir)
+    if evidence.snapshot is None or not any(evidence.takes):
+        reason = f"{run_dir} has nothing to replay: the run ended before the game was played."
+        raise TesterError("artifact_unreadable", reason)
+    frames = 0
+    differing: list[str] = []
+    faults: list[Fault] = []
+    for roll_id, takes in enumerate(evidence.takes, 1):
+        for sealed in (take.recording for take in takes):
+            again = _play(sealed, browser, evidence.snapshot, evidence.pictures, skip_paint)
+            where = f"roll {roll_id} at {sealed.viewport.width}x{sealed.viewport.height}"
+            frames += len(_frames(sealed))
+            differing += (
+                f"{where}: {what}" for what in _differences(sealed, again, evidence.pictures)
+            )
+            faults += again.faults
+    return Replay(frames, tuple(differing), tuple(faults), same=not differing)
+
+
+def _play(
+    sealed: Recording,
+    browser: SealedBrowser,
+    snapshot: Snapshot,
+    pictures: Pictures,
+    skip_paint: bool | None,
+) -> Recording:
+    override = {} if skip_paint is None else {"skip_paint": skip_paint}
+    return browser.play(
+        snapshot,
+        sealed.actions,
+        seed=sealed.requested_seed,
+        viewport=sealed.viewport,
+        clock=sealed.clock.model_copy(update=override),
+        pictures=pictures,
+    )
+
+
+def _differences(sealed: Recording, again: Recording, pictures: Pictures) -> Iterator[str]:
+    now = _frames(again)
+    for moment, frame in _frames(sealed).items():
+        if moment not in now:
+            yield f"{moment} was not reached ({frame.ref})"
+        elif not same_picture(pictures, frame.hash, now[moment].hash):
+            yield f"{moment} looks different ({frame.ref})"
+    before, after = ({_identity(fault) for fault in each.faults} for each in (sealed, again))
+    yield from (f"a fault did not recur: {fault}" for fault in sorted(before - after))
+    yield from (f"a new fault: {fault}" for fault in sorted(after - before))
+
+
+def _frames(recording: Recording) -> dict[str, Frame]:
+    frames = {"boot": recording.boot_frame, **{s.action_id: s.frame for s in recording.steps}}
+    return {moment: frame for moment, frame in frames.items() if frame}
+
+
+def _identity(fault: Fault) -> str:
+    """A hang is interrupted wherever it happens to be, so only its moment identifies it."""
+    what = "" if fault.kind in ("hang", "crash") else f": {fault.message}"
+    return f"{fault.kind} during {fault.action_id or 'loading'}{what}"
