@@ -50,15 +50,6 @@ def effect(pictures: Pictures, played: Sequence[str], withheld: Sequence[str]) -
     """What differs between the two groups, leaving out what differs within either."""
     if len({*played, *withheld}) == 1:
         return Effect(changed=False, too_noisy=False, pixels=0, box=None)
-    mask, too_noisy = effect_mask(pictures, played, withheld)
-    pixels = int(np.count_nonzero(mask))
-    return Effect(pixels > 0, too_noisy, pixels, bounding_box(mask) if pixels else None)
-
-
-def effect_mask(
-    pictures: Pictures, played: Sequence[str], withheld: Sequence[str]
-) -> tuple[Mask, bool]:
-    """The pixels of `effect`, none if too few to count, and its `too_noisy`."""
     mask = changed_mask(pictures.image(played[0]), pictures.image(withheld[0]))
     floor, masked_share = MIN_EFFECT_PIXELS, 0.0
     if (noise := _noise(pictures, played, withheld)) is not None:
@@ -70,8 +61,9 @@ def effect_mask(
             floor += int(np.count_nonzero(noise))
     pixels = int(np.count_nonzero(mask))
     if pixels >= floor:
-        return mask, False
-    return np.zeros_like(mask), masked_share > MAX_NOISE_SHARE or pixels >= MIN_EFFECT_PIXELS
+        return Effect(changed=True, too_noisy=False, pixels=pixels, box=bounding_box(mask))
+    too_noisy = masked_share > MAX_NOISE_SHARE or pixels >= MIN_EFFECT_PIXELS
+    return Effect(changed=False, too_noisy=too_noisy, pixels=0, box=None)
 
 
 def _noise(pictures: Pictures, *groups: Sequence[str]) -> Mask | None:

@@ -22,6 +22,7 @@ class TargetConfig(Record):
     max_size_cv: float = 0.15
     max_axis_residual: float = 3.0  # Pixels from a cell's centre to its row and column.
     min_coverage: float = 0.7
+    board_rim: int = 12  # A board's grid lines and cell borders reach this far past its pieces.
     grid_cell: tuple[float, float] = (390 / 8, 844 / 17)  # A fingertip; 8 by 17 on a phone.
 
 

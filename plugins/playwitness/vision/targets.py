@@ -57,8 +57,7 @@ def _order(box: Box) -> tuple[float, float, Box]:
 
 def _best_regions(shapes: Sequence[Shape], boards: Sequence[Board], frame: int) -> list[Shape]:
     """Solid shapes before ragged ones, and large before small."""
-    # A cell's outline lies a little outside its patch of colour.
-    covered = [padded(board.bounds, 2 * CONFIG.shrink) for board in boards]
+    covered = [padded(board.bounds, CONFIG.board_rim) for board in boards]
     fit = [
         shape
         for shape in shapes

@@ -11,7 +11,16 @@ from typing import Literal
 from playwitness_contracts.request import Words
 
 Kind = Literal[
-    "start", "restart", "score", "win", "loss", "ending", "continue", "avoid", "instruction"
+    "start",
+    "restart",
+    "score",
+    "stage",
+    "win",
+    "loss",
+    "ending",
+    "continue",
+    "avoid",
+    "instruction",
 ]
 
 _GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.
