@@ -53,6 +53,11 @@ def test_a_displayed_value_is_read_however_it_is_written(status, before, after, 
     assert status(paid(before, after, revenue=revenue, size=size)) == "satisfied"
 
 
+def test_an_icon_before_a_value_is_not_one_of_its_digits(status):
+    before, after = (screen().emoji("💰", 20, 22, 20).text(n, 41, 20, 16) for n in ("1", "2"))
+    assert status(Roll(before).tap(after).emit("toy.paid", revenue=2)) == "satisfied"
+
+
 def test_small_text_is_read_on_a_desktop_screen_that_changes_all_over(status):
     before = Drawing(DESKTOP, bottom=(0, 90, 90)).text("Score: 118", 1100, 12, 12)
     after = Drawing(DESKTOP, bottom=(90, 0, 90)).text("Score: 119", 1100, 12, 12)

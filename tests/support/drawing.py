@@ -14,8 +14,8 @@ DESKTOP = (1280, 720)
 
 
 @cache
-def font(size):
-    command = ["fc-match", "--format=%{file}", "sans-serif:lang=zh-cn"]
+def font(size, family="sans-serif:lang=zh-cn"):
+    command = ["fc-match", "--format=%{file}", family]
     return ImageFont.truetype(subprocess.check_output(command, text=True), size)
 
 
@@ -31,6 +31,14 @@ class Drawing:
         left, top, right, bottom = self._pen.textbbox((x, y), text, font(size))
         box = (left, top, right - left, bottom - top)
         self.lines.append(ScreenText(text=text, box=box, source="canvas"))
+        return self
+
+    def emoji(self, emoji, x, y, size):
+        # The colour font holds bitmaps of this one size.
+        tile = Image.new("RGBA", (136, 128))
+        ImageDraw.Draw(tile).text((0, 0), emoji, font=font(109, "emoji"), embedded_color=True)
+        tile = tile.resize((size, size), Image.Resampling.LANCZOS)
+        self._picture.paste(tile, (x, y), tile)
         return self
 
     def box(self, x, y, width, height, colour="royalblue", radius=0):

@@ -30,6 +30,8 @@ SURE = 0.9  # The confidence of every character, before a reading may contradict
 GLYPH_STEP = 40  # Of 255. Legible text stands out from its ground by at least this.
 GLYPH_GAP = 9  # Pixels. Marks closer than this, side by side, belong to one number.
 GLYPH_HEIGHTS = range(7, 160)  # From a digit at 10 px to one that fills a panel.
+ICON_HEIGHT = 1.25  # In digit heights. An emoji fills the line, and a digit two thirds of it.
+ICON_ASPECTS = (0.7, 1.2)  # An emoji is about square: wider than a digit, narrower than two marks.
 MAX_LONE_MARKS = 12  # With more, the changes are scenery and not a display.
 
 _ZERO_READ_AS_LETTER = re.compile(r"(?<![A-Za-z])[0-9Oo]*[0-9][0-9Oo]*(?![A-Za-z])|(?<!\S)O$")
@@ -58,7 +60,7 @@ class PixelReader:
         return [line for line, confidence in self._read(frame.hash) if confidence >= SURE]
 
     def text_at(self, frame: Frame, box: Box) -> Sequence[str]:
-        return [_mend(ocr.read_line(self._pictures.image(frame.hash), box).text)]
+        return [_read_line(self._pictures.image(frame.hash), box).text]
 
     def same(self, a: Frame, b: Frame) -> bool:
         return same_picture(self._pictures, a.hash, b.hash)
@@ -88,13 +90,13 @@ class PixelReader:
             return []
         _, top, _, height = bounding_box(changes)
         found = ocr.find_lines(image, (0, top - CONTEXT, image.shape[1], height + 2 * CONTEXT))
-        readings = {box: ocr.read_line(image, box) for box in found if changes[window(box)].any()}
+        readings = {box: _read_line(image, box) for box in found if changes[window(box)].any()}
         for box in _lone_marks(image, changes, found) if since else ():
-            reading = ocr.read_line(image, box)
+            reading = _read_line(image, box)
             if reading.confidence >= SURE:
                 readings[box] = reading
         return [
-            (ScreenText(text=_mend(reading.text), box=box, source="ocr"), reading.confidence)
+            (ScreenText(text=reading.text, box=box, source="ocr"), reading.confidence)
             for box, reading in readings.items()
             if reading.text
         ]
@@ -121,6 +123,25 @@ def _lone_marks(image: Image, changes: Mask, lines: Sequence[Box]) -> list[Box]:
     return marks if len(marks) <= MAX_LONE_MARKS else []
 
 
-def _mend(text: str) -> str:
-    """OCR takes a zero for the letter O in some fonts."""
-    return _ZERO_READ_AS_LETTER.sub(lambda match: re.sub("[Oo]", "0", match[0]), text)
+def _read_line(image: Image, box: Box) -> ocr.Reading:
+    """OCR takes a money bag for a 6, and in some fonts a zero for the letter O."""
+    reading = ocr.read_line(image, box)
+    if reading.text[:1].isdigit() and (icon := _icon_width(image[window(box)])):
+        left, top, width, height = box
+        reading = ocr.read_line(image, (max(0, left) + icon, top, width - icon, height))
+    text = _ZERO_READ_AS_LETTER.sub(lambda match: re.sub("[Oo]", "0", match[0]), reading.text)
+    return ocr.Reading(text, reading.confidence)
+
+
+def _icon_width(line: Image) -> int:
+    """Where the line's first mark ends, if it is too big for one of its digits; else 0."""
+    ground = np.median(line, axis=(0, 1))
+    ink = np.abs(line - ground).max(axis=2) > GLYPH_STEP
+    columns = np.flatnonzero(ink.any(axis=0))
+    gaps = np.flatnonzero(np.diff(columns) > 1)
+    if not gaps.size:
+        return 0
+    end = int(columns[gaps[0]]) + 1
+    first, rest = (int(part.any(axis=1).sum()) for part in (ink[:, :end], ink[:, end:]))
+    is_square = ICON_ASPECTS[0] <= (end - columns[0]) / first <= ICON_ASPECTS[1]
+    return end if is_square and first >= ICON_HEIGHT * rest else 0
