@@ -26,6 +26,8 @@ class Tap(Record):
     x: Pixel
     y: Pixel
     hold_ms: Annotated[int, Field(ge=17, le=QUANTUM_MS)] = 50
+    keep_down: bool = False
+    """Stay pressed, for a long press. The next tap holds on and then lets go."""
 
 
 class Drag(Record):

@@ -1,0 +1,1 @@
+"""The sealed Chromium: clock, input and capture. Nothing outside this package uses Playwright."""

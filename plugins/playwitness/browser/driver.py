@@ -1,0 +1,163 @@
+"""Drives the page's clock: loads a document, runs game time, and collects what the page reports."""
+
+import asyncio
+import base64
+import json
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwitness.browser.bundle import page_script
+from playwitness.browser.loop import within
+from playwitness.browser.site import Site
+from playwitness.browser.tab import Tab
+from playwitness.browser.watchdog import Watchdog
+from playwitness_contracts.recording import Viewport, VirtualClock
+from playwitness_contracts.verdict import TesterError
+
+LOAD_SECONDS = 90
+"""Loading from memory takes under 2 s even for a large engine."""
+DRAWN_RESOURCES = frozenset({"Image", "Font", "Stylesheet", "Script", "Document"})
+RESOURCE_SECONDS = 10
+MAX_NAVIGATIONS_PER_STEP = 3
+"""A page that reloads itself at once would otherwise never let time pass."""
+
+
+@dataclass
+class Gathered:
+    """The page's reports since the last step ended."""
+
+    emissions: list[dict[str, Any]] = field(default_factory=list)
+    dialogs: list[str] = field(default_factory=list)
+    delivered: list[str] = field(default_factory=list)
+    prevented: list[str] = field(default_factory=list)
+    callbacks: int = 0
+    navigations: int = 0
+
+
+class Driver:
+    def __init__(
+        self, tab: Tab, site: Site, seed: int, viewport: Viewport, clock: VirtualClock
+    ) -> None:
+        self.tab = tab
+        self.watchdog = Watchdog(tab, site.snapshot)
+        self.now: float = 0
+        self.frame = 0
+        self.dragging = False
+        self.boot_error: str | None = None
+        self.facts: dict[str, set[str]] = {n: set() for n in ("notices", "uncontrolled", "lacking")}
+        self.committed_at: float | None = None
+        self._gathered = Gathered()
+        self._callbacks = 0
+        self._name = f"_{secrets.token_hex(8)}"
+        self._script_id: str | None = None
+        self._config = {
+            "seed": seed,
+            "epoch": clock.epoch_ms,
+            "skipPaint": clock.skip_paint,
+            "touch": viewport.touch,
+            "secret": secrets.token_hex(8),
+        }
+        self._loading: set[str] = set()
+        tab.on("Network.requestWillBeSent", self._on_request)
+        for event in ("Network.loadingFinished", "Network.loadingFailed"):
+            tab.on(event, lambda ended: self._loading.discard(ended["requestId"]))
+
+    async def load(self, url: str) -> None:
+        """Open a document whose clock goes on from the game time reached so far."""
+        if self._script_id:
+            await self.tab.send(
+                "Page.removeScriptToEvaluateOnNewDocument", identifier=self._script_id
+            )
+        source = page_script(self._name, {**self._config, "now": self.now, "frame": self.frame})
+        added = await self.tab.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+        self._script_id, self._callbacks = added["identifier"], 0
+        await self.visit(url)
+        await self.tab.send("Page.resetNavigationHistory")
+
+    async def visit(self, url: str) -> None:
+        self._loading.clear()
+        stopped: asyncio.Queue[str] = asyncio.Queue()
+        self.tab.on("Page.frameStoppedLoading", lambda frame: stopped.put_nowait(frame["frameId"]))
+        frame_id = (await self.tab.send("Page.navigate", url=url))["frameId"]
+        self.committed_at = self.committed_at or time.monotonic()
+
+        async def loaded() -> None:
+            while await stopped.get() != frame_id:
+                pass
+
+        await within(LOAD_SECONDS, loaded(), "browser_boot_timeout", "Loading the page")
+
+    async def call(self, *command: object) -> Any:
+        """Run one of the page script's commands. It grants the page no user activation."""
+        expression = f"{self._name}(...{json.dumps(command)})"
+        answer = await self.tab.send("Runtime.evaluate", expression=expression, awaitPromise=True)
+        self.watchdog.answered()
+        if "exceptionDetails" in answer:
+            what = answer["result"].get("description", "").splitlines()[:1]
+            raise TesterError(
+                "environment_error", f"The page script failed in {command[0]}: {what}"
+            )
+        return json.loads(answer["result"]["value"])
+
+    async def advance(self, end: float, sight: dict[str, bool] | None = None) -> dict[str, Any]:
+        """Run game time up to `end`. With `sight`, end the step and return what the page saw."""
+        while True:
+            report: dict[str, Any] = await self.call("advance", end, sight)
+            self.absorb(report)
+            if report["leaving"]:
+                await self._follow(report["leaving"])
+            elif report["finished"]:
+                break
+        if self._loading:
+            await self._resources_loaded()
+            if sight:
+                report |= await self.call("look", sight)
+        return report
+
+    def absorb(self, report: dict[str, Any]) -> None:
+        self.now, self.frame, self.dragging = report["now"], report["frame"], report["dragging"]
+        self.boot_error = self.boot_error or report.get("boot_error")
+        gathered, receipt = self._gathered, report.get("receipt", {})
+        gathered.emissions += report["emissions"]
+        gathered.dialogs += report["dialogs"]
+        gathered.delivered += receipt.get("delivered", ())
+        gathered.prevented += receipt.get("prevented", ())
+        gathered.callbacks += report["callbacks"] - self._callbacks
+        self._callbacks = report["callbacks"]
+        for name, known in self.facts.items():
+            known.update(report[name])
+
+    def take(self) -> Gathered:
+        taken, self._gathered = self._gathered, Gathered()
+        return taken
+
+    async def screenshot(self) -> bytes:
+        shot = await self.tab.send("Page.captureScreenshot", optimizeForSpeed=True)
+        return base64.b64decode(shot["data"])
+
+    async def _follow(self, url: str) -> None:
+        self._gathered.navigations += 1
+        if self._gathered.navigations > MAX_NAVIGATIONS_PER_STEP:
+            self.facts["notices"].add("reload-loop")
+            return
+        if "#" in url:  # Going to a fragment of the page that is open would load nothing.
+            await self.visit("about:blank")
+        await self.load(url)
+
+    def _on_request(self, event: dict[str, Any]) -> None:
+        # A worker's script has no loader, and its end is reported to the worker.
+        if event.get("type") in DRAWN_RESOURCES and event["loaderId"]:
+            self._loading.add(event["requestId"])
+
+    async def _resources_loaded(self) -> None:
+        """Wait for what the page script cannot see loading, such as a style sheet's images."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RESOURCE_SECONDS):
+                while self._loading:
+                    await asyncio.sleep(0.002)
+        if self._loading:
+            self.facts["uncontrolled"].add("loading")
+            self._loading.clear()

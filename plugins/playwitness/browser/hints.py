@@ -1,0 +1,27 @@
+"""What a scout may know of a page beyond its picture. It guides the search and proves nothing."""
+
+from typing import Literal
+
+from playwitness_contracts.base import Record
+from playwitness_contracts.recording import Box
+
+
+class Element(Record):
+    """Something on the screen that invites input."""
+
+    kind: Literal["button", "handle", "field", "canvas"]
+    box: Box
+    label: str
+    looks: str
+    """Its classes and background: equal for elements that look alike."""
+
+
+class Hints(Record):
+    controls: tuple[Element, ...] = ()
+    canvases: tuple[Box, ...] = ()
+    listens: frozenset[str] = frozenset()
+    """The input event types that the game listens to."""
+    scrolls: tuple[Literal["up", "down"], ...] = ()
+    state: str = ""
+    """What the game's own state hook claims."""
+    frame_loops: int = 0

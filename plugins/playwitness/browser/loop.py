@@ -1,0 +1,43 @@
+"""A private event loop, so that callers can block on Playwright whatever loop they run."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Coroutine
+from typing import Any, TypeVar
+
+from playwright.async_api import Error as PlaywrightError
+
+from playwitness_contracts.verdict import TesterError
+
+T = TypeVar("T")
+
+
+class PrivateLoop:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="browser", daemon=True)
+        self._thread.start()
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Any number of threads may wait here at once."""
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result()
+        except PlaywrightError as error:
+            reason = f"The browser failed: {error.message.splitlines()[0]}"
+            raise TesterError("environment_error", reason) from error
+        finally:
+            future.cancel()
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+async def within(seconds: float, work: Awaitable[T], subtype: str, what: str) -> T:
+    try:
+        return await asyncio.wait_for(work, seconds)
+    except TimeoutError:
+        reason = f"{what} took more than {seconds:g} s. Is the machine overloaded?"
+        raise TesterError(subtype, reason) from None

@@ -1,0 +1,172 @@
+// Follows 2D drawing: which text is still on each canvas, and when all of it is painted over.
+import { after, afterSet, apply, before, clip, lacking, wrap } from "./native.js";
+import { clock } from "./time.js";
+import { finishPainting, installWebGL, watchWebGL } from "./webgl.js";
+
+const MAX_TEXTS_PER_CANVAS = 400;
+const MAX_MEASUREMENTS = 2000;
+// Text of which less than this shows through cannot be read.
+export const FAINT = 0.12;
+
+const canvasTexts = new WeakMap();
+const seeThroughGradients = new WeakSet();
+const panels = new WeakMap();
+const measurements = new Map();
+const followedKinds = new WeakSet();
+
+/** Each has `text` and `box`, which is left, top, right and bottom in the canvas's own pixels. */
+export const textsOn = (canvas) => canvasTexts.get(canvas) ?? [];
+
+function placed(context, x, y, width, height) {
+  const { a, b, c, d, e, f } = context.getTransform();
+  const xs = [x, x + width].flatMap((u) => [a * u + c * y + e, a * u + c * (y + height) + e]);
+  const ys = [x, x + width].flatMap((u) => [b * u + d * y + f, b * u + d * (y + height) + f]);
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+const holdsCentre = ([left, top, right, bottom], [x0, y0, x1, y1]) =>
+  left * 2 <= x0 + x1 && x0 + x1 <= right * 2 && top * 2 <= y0 + y1 && y0 + y1 <= bottom * 2;
+const holdsAll = ([left, top, right, bottom], [x0, y0, x1, y1]) =>
+  left <= x0 + 1 && top <= y0 + 1 && right >= x1 - 1 && bottom >= y1 - 1;
+
+export function colourAlpha(colour) {
+  const alpha = /^(?:rgba|hsla)\((?:[^,]+,){3}([^)]+)\)|\/ *([\d.]+)\)/.exec(colour);
+  return alpha ? Number(alpha[1] ?? alpha[2]) : 1;
+}
+
+function opacityOf(context, style) {
+  if (context.globalCompositeOperation !== "source-over") return 0;
+  if (typeof style === "string") return context.globalAlpha * colourAlpha(style);
+  return style.addColorStop && !seeThroughGradients.has(style) ? context.globalAlpha : 0;
+}
+
+function cover(canvas, box, opacity, applies = () => true) {
+  const texts = textsOn(canvas);
+  const onCanvas = ([x0, y0, x1, y1]) => [
+    Math.max(x0, 0), Math.max(y0, 0), Math.min(x1, canvas.width), Math.min(y1, canvas.height),
+  ];
+  for (const each of texts) {
+    if (applies(each) && holdsAll(box, onCanvas(each.box))) each.opacity *= 1 - opacity;
+  }
+  canvasTexts.set(canvas, texts.filter((each) => each.opacity > FAINT));
+}
+
+function addText(canvas, text, box, opacity) {
+  // Outlines and shadows repeat a text; a later frame's text replaces what stood in its place.
+  const stays = (old) =>
+    !holdsCentre(box, old.box) || (old.frame === clock.frame && old.text !== text);
+  const texts = textsOn(canvas).filter(stays).slice(1 - MAX_TEXTS_PER_CANVAS);
+  canvasTexts.set(canvas, [...texts, { text, box, opacity, frame: clock.frame }]);
+}
+
+function measure(context, text) {
+  const key = `${context.font}|${context.textAlign}|${context.textBaseline}|${text}`;
+  if (measurements.size > MAX_MEASUREMENTS) measurements.clear();
+  if (!measurements.has(key)) {
+    const size = context.measureText(text);
+    const [left, up] = [size.actualBoundingBoxLeft, size.actualBoundingBoxAscent];
+    const extent = [left + size.actualBoundingBoxRight, up + size.actualBoundingBoxDescent];
+    measurements.set(key, [left, up, ...extent]);
+  }
+  return measurements.get(key);
+}
+
+function onText(context, [value, x, y], style) {
+  const text = clip(value, 300).trim();
+  const opacity = context.globalAlpha * (typeof style === "string" ? colourAlpha(style) : 1);
+  if (!text || opacity <= FAINT) return;
+  const [left, up, width, height] = measure(context, `${value}`);
+  addText(context.canvas, text, placed(context, x - left, y - up, width, height), opacity);
+}
+
+function onFillRect(context, [x, y, width, height]) {
+  const { canvas } = context;
+  const mayCoverAll = x <= 0 && y <= 0 && width * 4 >= canvas.width && height * 4 >= canvas.height;
+  if (!mayCoverAll && !textsOn(canvas).length) return;
+  const box = placed(context, +x, +y, +width, +height);
+  const opacity = opacityOf(context, context.fillStyle);
+  cover(canvas, box, opacity);
+  if (!mayCoverAll || opacity < 1 || !CONFIG.skipPaint || context.filter !== "none") return;
+  const { b, c } = context.getTransform();
+  const [left, top, right, bottom] = box;
+  // Chromium drops the drawing that it has not painted yet when it sees the canvas cleared.
+  if (!b && !c && left <= 0 && top <= 0 && right >= canvas.width && bottom >= canvas.height) {
+    context.clearRect(x, y, width, height);
+  }
+}
+
+function onDrawImage(context, [source, ...numbers]) {
+  const copied = textsOn(source);
+  if (!copied.length && !textsOn(context.canvas).length) return;
+  const whole = [0, 0, source.width, source.height];
+  const [sx, sy, sw, sh] = numbers.length === 8 ? numbers : whole;
+  const [x, y, width = sw, height = sh] = numbers.length === 8 ? numbers.slice(4) : numbers;
+  const isOld = (each) => each.frame !== clock.frame;
+  cover(context.canvas, placed(context, x, y, width, height), context.globalAlpha, isOld);
+  const [zoomX, zoomY] = [width / sw, height / sh];
+  for (const { text, box, opacity } of copied) {
+    if (!holdsCentre([sx, sy, sx + sw, sy + sh], box)) continue;
+    const [x0, y0, x1, y1] = box;
+    const size = [(x1 - x0) * zoomX, (y1 - y0) * zoomY];
+    const moved = placed(context, x + (x0 - sx) * zoomX, y + (y0 - sy) * zoomY, ...size);
+    addText(context.canvas, text, moved, opacity * context.globalAlpha);
+  }
+}
+
+function follow2d(kind) {
+  if (followedKinds.has(kind)) return;
+  followedKinds.add(kind);
+  after(kind, "fillText", (context, args) => onText(context, args, context.fillStyle));
+  after(kind, "strokeText", (context, args) => onText(context, args, context.strokeStyle));
+  before(kind, "fillRect", onFillRect);
+  after(kind, "clearRect", (context, [x, y, width, height]) => {
+    const { canvas } = context;
+    if (textsOn(canvas).length) cover(canvas, placed(context, +x, +y, +width, +height), 1);
+  });
+  after(kind, "reset", (context) => canvasTexts.delete(context.canvas));
+  for (const name of ["drawImage", "createPattern"]) {
+    before(kind, name, (_, [source]) => finishPainting(source));
+  }
+  after(kind, "drawImage", onDrawImage);
+  after(kind, "roundRect", (context, [x, y, width, height]) => {
+    if (textsOn(context.canvas).length) panels.set(context, placed(context, x, y, width, height));
+  });
+  after(kind, "fill", (context) => {
+    const panel = panels.get(context);
+    if (panels.delete(context)) cover(context.canvas, panel, opacityOf(context, context.fillStyle));
+  });
+}
+
+function getContext(original, canvas, [type, options]) {
+  const isWebGL = /webgl/.test(type);
+  // Software rendering is a "performance caveat", but only ours.
+  const allowed = isWebGL ? { ...options, failIfMajorPerformanceCaveat: false } : options;
+  const context = apply(original, canvas, [type, allowed]);
+  if (context && isWebGL) watchWebGL(context);
+  if (context && type === "2d") follow2d(Object.getPrototypeOf(context));
+  if (!context && isWebGL && !new OffscreenCanvas(1, 1).getContext("webgl")) lacking.add("webgl");
+  return context;
+}
+
+export function installCanvas(win) {
+  wrap(win.HTMLCanvasElement.prototype, "getContext", getContext);
+  after(win.OffscreenCanvas.prototype, "getContext", (_, [type], context) => {
+    if (context && type === "2d") follow2d(Object.getPrototypeOf(context));
+  });
+  for (const side of ["width", "height"]) {
+    afterSet(win.HTMLCanvasElement.prototype, side, (canvas) => {
+      finishPainting(canvas);
+      canvasTexts.delete(canvas);
+    });
+  }
+  after(win.CanvasGradient.prototype, "addColorStop", (gradient, [, colour]) => {
+    const isOpaque = /^(#([\da-f]{3}){1,2}|(rgb|hsl)\(([^,/]+,){2}[^,/]+\))$/i.test(colour);
+    if (!isOpaque) seeThroughGradients.add(gradient);
+  });
+  // A radial gradient may leave parts of a fill unpainted.
+  after(win.CanvasRenderingContext2D.prototype, "createRadialGradient", (_, args, gradient) => {
+    const [x0, y0, r0, x1, y1, r1] = args;
+    if (Math.hypot(x1 - x0, y1 - y0) >= Math.abs(r1 - r0)) seeThroughGradients.add(gradient);
+  });
+  installWebGL(win);
+}

@@ -1,0 +1,147 @@
+// The first listener of every input event. It writes the receipt, withholds a control's input
+// from the game, and knows when the game's code runs inside a handler of a real input.
+import { guardAnimations } from "./animations.js";
+import {
+  apply, before, defineProperty, getOwnPropertyDescriptor, listen, prevent, silence, uncontrolled, wrap,
+} from "./native.js";
+import { isPumping } from "./pump.js";
+import { reseed } from "./random.js";
+import { clock } from "./time.js";
+
+const words = (text) => text.split(" ");
+const HOVER = words(
+  "pointermove pointerover pointerout pointerenter pointerleave " +
+    "mousemove mouseover mouseout mouseenter mouseleave",
+);
+const PRESS = words(
+  "pointerdown pointerup pointercancel mousedown mouseup click dblclick contextmenu " +
+    "touchstart touchmove touchend touchcancel keydown keypress keyup " +
+    "dragstart drag dragenter dragover dragleave drop dragend beforeinput input change submit",
+);
+const FOCUS = words("focus blur focusin focusout");
+const INPUT_TYPES = new Set([...HOVER, ...PRESS]);
+
+const currentEvent = getOwnPropertyDescriptor(window, "event").get;
+const wrappers = new WeakMap();
+const cancelled = new WeakSet();
+const received = [];
+let withheld = null;
+let arrived = null;
+let handling = null;
+let touchCancelled = false;
+
+/** For the explorer: the input types that the game listens to, and the elements that listen. */
+export const listenedTypes = new Set();
+export const listeners = new WeakSet();
+
+/** `{prevented, hover}` withholds input from now on, and null lets it through again. */
+export const withhold = (how) => void (withheld = how);
+export const isWithholding = () => withheld !== null && !isPumping();
+export const inHandler = () =>
+  handling !== null && (apply(currentEvent, window, []) ?? handling) === handling;
+
+const wasPrevented = (event) =>
+  event.type === "touchend" ? cancelled.has(event) : event.defaultPrevented;
+
+export function takeReceipt() {
+  const events = received.splice(0);
+  const types = (some) => [...new Set(some.map((event) => event.type))];
+  return { delivered: types(events), prevented: types(events.filter(wasPrevented)) };
+}
+
+export const isDragging = () =>
+  received.some((event) => event.type === "dragstart" && !event.defaultPrevented);
+
+function attributing(listener) {
+  if (!wrappers.has(listener)) {
+    const wrapper = function (event) {
+      const outer = handling;
+      handling = event === arrived && event?.isTrusted && event.eventPhase ? event : null;
+      try {
+        const isFunction = typeof listener === "function";
+        return isFunction ? apply(listener, this, arguments) : listener.handleEvent(event);
+      } finally {
+        handling = outer;
+      }
+    };
+    wrappers.set(listener, wrapper).set(wrapper, wrapper);
+  }
+  return wrappers.get(listener);
+}
+
+/**
+ * A tap's mouse events are sent by the runner, because the browser would decide by real time
+ * whether a touch was a tap. As on a phone, they have no pointer events of their own, and none
+ * follows a touch that the game cancelled.
+ */
+function isSpareForTouch(type, event) {
+  if (type === "touchstart") touchCancelled = false;
+  if (type === "touchend") prevent(event);
+  if (type.startsWith("pointer")) return event.pointerType === "mouse";
+  const spare = touchCancelled && (type.startsWith("mouse") || type === "click");
+  if (spare) prevent(event);
+  return spare;
+}
+
+function withholdEvent(type, event) {
+  if (HOVER.includes(type) && withheld.hover && event.pointerType !== "touch") {
+    defineProperty(event, "buttons", { value: 0 });
+    return;
+  }
+  silence(event);
+  if (withheld.prevented.includes(type) || type === "submit") event.preventDefault();
+}
+
+function onInput(type, event) {
+  if (!event.isTrusted || isPumping()) return;
+  guardAnimations();
+  if (type === "contextmenu") prevent(event);
+  // The runner marks the moves that take the pointer off the page and back.
+  const marked = event.altKey && event.metaKey;
+  if (marked || type === "contextmenu" || (CONFIG.touch && isSpareForTouch(type, event))) {
+    return silence(event);
+  }
+  clock.reads = 0;
+  reseed(clock.now, -2 - PRESS.indexOf(type) * 32 - HOVER.indexOf(type) - 64);
+  const pressed = !HOVER.includes(type);
+  if (pressed) received.push(event);
+  if (withheld) return withholdEvent(type, event);
+  arrived = pressed || event.buttons ? event : null;
+  void event.timeStamp;
+  for (const node of event.composedPath()) {
+    if (node[`on${type}`]) node[`on${type}`] = attributing(node[`on${type}`]);
+  }
+}
+
+const firstListeners = [
+  ...[...INPUT_TYPES].map((type) => [type, (event) => onInput(type, event)]),
+  ...FOCUS.map((type) => [type, (event) => isWithholding() && silence(event)]),
+];
+
+export function listenFirst(win) {
+  for (const [type, listener] of firstListeners) {
+    listen(win, type, listener, { capture: true, passive: false });
+  }
+}
+
+export function installInput(win) {
+  wrap(win.EventTarget.prototype, "addEventListener", (original, self, args) => {
+    const [type, listener] = args;
+    if (INPUT_TYPES.has(type) && Object(listener) === listener) {
+      listenedTypes.add(type);
+      if (self && !HOVER.includes(type)) listeners.add(self);
+      args[1] = attributing(listener);
+    }
+    if (type === "timeupdate" && self instanceof win.HTMLMediaElement) uncontrolled.add("media");
+    return apply(original, self, args);
+  });
+  before(win.EventTarget.prototype, "removeEventListener", (_, args) => {
+    if (INPUT_TYPES.has(args[0])) args[1] = wrappers.get(args[1]) ?? args[1];
+  });
+  wrap(win.Event.prototype, "preventDefault", (original, event) => {
+    apply(original, event, []);
+    if (!event.defaultPrevented || !event.type.startsWith("touch")) return;
+    cancelled.add(event);
+    touchCancelled = true;
+  });
+}

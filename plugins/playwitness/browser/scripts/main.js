@@ -1,0 +1,121 @@
+// Installs the harness in the top window and its same-origin frames, and answers the runner.
+import { freezeAnimations, installAnimations, silenceAnimationEvents } from "./animations.js";
+import { installCanvas } from "./canvas.js";
+import { emissions, installChannel } from "./channel.js";
+import { hints, scrollerFor } from "./hints.js";
+import { installInput, isDragging, listenFirst, takeReceipt, withhold } from "./input.js";
+import { installLoading, waiting } from "./loading.js";
+import {
+  after, dispatch, lacking, listen, notices, realFrame, stringify, uncontrolled, windows,
+} from "./native.js";
+import { pump, startPump } from "./pump.js";
+import { installRandom, reseed } from "./random.js";
+import { installScreen, screenText } from "./screen.js";
+import { dialogs, installSeal, leaving } from "./seal.js";
+import { bootError, survey } from "./survey.js";
+import { clock, installTime } from "./time.js";
+import { callbacksUntil, installTimers } from "./timers.js";
+import { finishAllPainting } from "./webgl.js";
+
+const SCROLL_SHARE = 0.7;
+const INSTALLERS = [
+  installRandom, installTime, installAnimations, installTimers, installLoading, installInput,
+  installChannel, installSeal, installCanvas, installScreen,
+];
+
+const installed = new WeakSet();
+let callbacks = null;
+let booted = false;
+
+function install(win) {
+  const addListeners = () => {
+    listenFirst(win);
+    silenceAnimationEvents(win);
+  };
+  addListeners();
+  // A frame keeps its built-ins when its first real document replaces the blank one.
+  if (installed.has(win.Document)) return;
+  installed.add(win.Document);
+  windows.add(win);
+  for (const installer of INSTALLERS) installer(win);
+  // Rewriting a document removes its window's listeners.
+  for (const name of ["open", "write"]) after(win.Document.prototype, name, addListeners);
+}
+
+async function settleLayout() {
+  freezeAnimations();
+  void document.documentElement?.offsetWidth;
+  if (waiting.layout) await new Promise((resolve) => realFrame(() => realFrame(resolve)));
+}
+
+function look({ text, paint, hint }) {
+  if (paint) finishAllPainting();
+  return { text: text ? screenText() : null, hints: hint ? hints() : null };
+}
+
+function takeReport(endsStep) {
+  const report = {
+    now: clock.now,
+    frame: clock.frame,
+    callbacks: clock.callbacks,
+    emissions: emissions.splice(0),
+    dialogs: dialogs.texts.splice(0),
+    dragging: isDragging(),
+    leaving: leaving.url,
+    notices: [...notices],
+    uncontrolled: [...uncontrolled],
+    lacking: [...lacking],
+  };
+  if (endsStep || leaving.url) report.receipt = takeReceipt();
+  if (endsStep) dialogs.count = 0;
+  leaving.url = null;
+  return report;
+}
+
+/** Run game time up to `end`. With `sight`, that ends a step, and says what to look at. */
+async function advance(end, sight) {
+  if (!callbacks) await settleLayout();
+  callbacks ??= callbacksUntil(end);
+  const signalledBoot = () => !booted && (window.__gameBooted || window.__genBooted);
+  const finished = await pump(callbacks, () => leaving.url, signalledBoot);
+  if (!finished) return { ...takeReport(false), finished };
+  callbacks = null;
+  await settleLayout();
+  const failure = booted ? null : bootError();
+  booted = true;
+  if (sight) withhold(null);
+  return { ...takeReport(sight), ...(sight && look(sight)), finished, boot_error: failure };
+}
+
+function scroll(dx, dy) {
+  const scroller = scrollerFor(dx, dy);
+  const [left, top] = [dx * scroller?.clientWidth, dy * scroller?.clientHeight];
+  scroller?.scrollBy({ left: left * SCROLL_SHARE, top: top * SCROLL_SHARE, behavior: "instant" });
+}
+
+const COMMANDS = {
+  advance,
+  look,
+  scroll,
+  withhold,
+  seed: () => CONFIG.seed,
+  answer: (text) => void (dialogs.typed = text),
+  survey: (samples) => ({ ...survey(samples), ...takeReport(false) }),
+};
+
+/** Returns the function through which the runner calls, or nothing in a frame. */
+export function start() {
+  if (window !== window.top) {
+    try {
+      dispatch(window.top, new CustomEvent(CONFIG.secret, { detail: window }));
+    } catch {
+      // A frame of another origin cannot join the clock. The survey records it.
+    }
+    return null;
+  }
+  listen(window, CONFIG.secret, (event) => install(event.detail));
+  reseed(clock.now, -2);
+  startPump();
+  install(window);
+  return async (name, ...args) => stringify((await COMMANDS[name](...args)) ?? null);
+}

@@ -1,0 +1,142 @@
+// The text tap: the text that a player can see, each piece with its box in the top window.
+import { colourAlpha, FAINT, textsOn } from "./canvas.js";
+import { clip, openWindows } from "./native.js";
+
+const MAX_TEXTS = 500;
+const MAX_TEXT_CHARS = 300;
+const MAX_TEXT_NODES = 5000;
+
+// None of these is the game's work, and a caret blinks in real time.
+const QUIET_STYLE = `* { caret-color: transparent !important;
+  -webkit-tap-highlight-color: transparent !important }
+  ::selection { background: transparent !important }`;
+// Hit testing tells what covers what, so for a moment everything must take part in it.
+const SOLID_STYLE = "* { pointer-events: auto !important }";
+
+function adoptStyle(win, css) {
+  const sheet = new win.CSSStyleSheet();
+  sheet.replaceSync(css);
+  win.document.adoptedStyleSheets.push(sheet);
+  return () => win.document.adoptedStyleSheets.pop();
+}
+
+export const installScreen = (win) => adoptStyle(win, QUIET_STYLE);
+export const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+
+/** The part of a rectangle that is inside its window, or null if too little is. */
+export function onScreen(win, { left, top, right, bottom }) {
+  const [x0, y0] = [Math.max(left, 0), Math.max(top, 0)];
+  const [x1, y1] = [Math.min(right, win.innerWidth), Math.min(bottom, win.innerHeight)];
+  return x1 - x0 >= 2 && y1 - y0 >= 2 ? { left: x0, top: y0, right: x1, bottom: y1 } : null;
+}
+
+export function boxOf(win, { left, top, right, bottom }) {
+  let [x, y] = [left, top];
+  for (let frame = win.frameElement; frame; frame = frame.ownerDocument.defaultView.frameElement) {
+    const outer = frame.getBoundingClientRect();
+    [x, y] = [x + outer.left + frame.clientLeft, y + outer.top + frame.clientTop];
+  }
+  return [x, y, right - left, bottom - top].map(Math.round);
+}
+
+export function opacityThrough(element) {
+  let opacity = 1;
+  for (let each = element; each; each = each.parentElement) opacity *= styleOf(each).opacity;
+  return opacity;
+}
+
+function showsThrough(element) {
+  const { backgroundColor, backgroundImage } = styleOf(element);
+  const gradient = backgroundImage.includes("gradient") && !backgroundImage.includes("rgba");
+  return 1 - (gradient ? 1 : colourAlpha(backgroundColor)) * opacityThrough(element);
+}
+
+function isUncovered(element, { left, top, right, bottom }) {
+  const stack = element.getRootNode().elementsFromPoint((left + right) / 2, (top + bottom) / 2);
+  const depth = stack.findIndex((each) => element.contains(each));
+  const above = stack.slice(0, depth).filter((each) => !each.contains(element));
+  const light = above.reduce((share, each) => share * showsThrough(each), opacityThrough(element));
+  return depth >= 0 && light > FAINT;
+}
+
+function blockOf(element) {
+  let block = element;
+  while (block.parentElement && styleOf(block).display === "inline") block = block.parentElement;
+  return block;
+}
+
+function* piecesIn(root, win) {
+  const walker = win.document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
+  const range = win.document.createRange();
+  for (let count = 0; count < MAX_TEXT_NODES && walker.nextNode(); ) {
+    const node = walker.currentNode;
+    if (node.shadowRoot) yield* piecesIn(node.shadowRoot, win);
+    else if (node.localName === "canvas") yield* canvasPieces(node);
+    else if (node.localName === "br") yield { gap: true, ends: true };
+    else if (node.localName === "input" && !/radio|checkbox|range|color|password/.test(node.type)) {
+      yield { element: node, text: node.value || node.placeholder, rect: node.getBoundingClientRect() };
+    } else if (node.nodeType === Node.TEXT_NODE && node.parentElement) {
+      if (!node.data.trim()) yield { gap: true };
+      else if (++count && node.parentElement.checkVisibility({ visibilityProperty: true })) {
+        range.selectNode(node);
+        const rect = range.getBoundingClientRect();
+        yield { element: node.parentElement, text: node.data, rect, flows: true };
+      }
+    }
+  }
+}
+
+function* canvasPieces(canvas) {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  const [zoomX, zoomY] = [width / canvas.width, height / canvas.height];
+  for (const { text, box: [x0, y0, x1, y1] } of textsOn(canvas)) {
+    const rect = new DOMRect(left + x0 * zoomX, top + y0 * zoomY, (x1 - x0) * zoomX, (y1 - y0) * zoomY);
+    yield { element: canvas, text, rect, source: "canvas" };
+  }
+}
+
+/** Pieces that flow in one block are one text, as `Score: <b>10</b>` is to a reader. */
+function joined(pieces) {
+  const texts = [];
+  for (const { element, text, rect, flows, gap, ends, source = "dom" } of pieces) {
+    const last = texts.at(-1);
+    if (gap) {
+      if (last) Object.assign(last, { text: `${last.text} `, block: ends ? null : last.block });
+      continue;
+    }
+    const block = flows ? blockOf(element) : null;
+    if (block && block === last?.block) {
+      const { left, top, right, bottom } = last.rect;
+      last.text += rect.left - right > 3 ? ` ${text}` : text;
+      last.rect = {
+        left: Math.min(left, rect.left), top: Math.min(top, rect.top),
+        right: Math.max(right, rect.right), bottom: Math.max(bottom, rect.bottom),
+      };
+    } else texts.push({ text, rect, block, source });
+  }
+  return texts;
+}
+
+function textIn(win) {
+  const pieces = [...piecesIn(win.document, win)]
+    .map((piece) => (piece.gap ? piece : { ...piece, rect: onScreen(win, piece.rect) }))
+    .filter((piece) => piece.gap || (piece.rect && piece.text));
+  const ignoresPointer = ({ element }) => element && styleOf(element).pointerEvents === "none";
+  const restore = pieces.some(ignoresPointer) ? adoptStyle(win, SOLID_STYLE) : null;
+  const visible = pieces.filter((piece) => piece.gap || isUncovered(piece.element, piece.rect));
+  restore?.();
+  return joined(visible).map(({ text, rect, source }) => ({
+    text: clip(text.replace(/\s+/g, " ").trim(), MAX_TEXT_CHARS),
+    box: boxOf(win, rect),
+    source,
+  }));
+}
+
+export function shownWindows() {
+  const isShown = (frame) =>
+    !frame || (frame.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+      onScreen(frame.ownerDocument.defaultView, frame.getBoundingClientRect()));
+  return openWindows().filter((win) => isShown(win.frameElement));
+}
+
+export const screenText = () => shownWindows().flatMap(textIn).slice(0, MAX_TEXTS);

@@ -1,0 +1,83 @@
+// What would stop the page or leave it: dialogs, pop-ups, navigation, pointer lock, full screen.
+import { isWithholding } from "./input.js";
+import { clip, dispatch, listen, notices, prevent, replaceGetter, wrap } from "./native.js";
+import { addTimer } from "./timers.js";
+
+const MAX_DIALOG_TEXTS = 8;
+// A game that asks this often in one step will never like our answers.
+const MAX_DIALOGS_PER_STEP = 300;
+const ANSWERS = ["Player", "1", "5", "y"];
+
+export const dialogs = { texts: [], count: 0, typed: null };
+
+/** The game's own page that it asked to go to. The runner takes it there, on the same clock. */
+export const leaving = { url: null };
+
+function showDialog(message) {
+  if (++dialogs.count > MAX_DIALOGS_PER_STEP) {
+    throw new DOMException("playwitness stopped a dialog that kept coming back", "AbortError");
+  }
+  const text = clip(message ?? "", 300);
+  if (dialogs.texts.length < MAX_DIALOG_TEXTS && !dialogs.texts.includes(text)) {
+    dialogs.texts.push(text);
+  }
+}
+
+function installDialogs(win) {
+  wrap(win, "alert", (_, __, [message]) => showDialog(message));
+  wrap(win, "confirm", (_, __, [message]) => {
+    showDialog(message);
+    return dialogs.count <= MAX_DIALOG_TEXTS;
+  });
+  wrap(win, "prompt", (_, __, [message, suggested]) => {
+    showDialog(message);
+    const first = dialogs.count === 1 && (dialogs.typed || suggested);
+    return first ? `${first}` : ANSWERS[(dialogs.count - 1) % ANSWERS.length];
+  });
+  wrap(win, "print", () => {});
+}
+
+function emulateMode(win, notice, { enter, exit, element, change }) {
+  let holder = null;
+  const switchTo = (next) => {
+    notices.add(notice);
+    return new win.Promise((resolve) =>
+      addTimer(() => {
+        const changed = holder !== next;
+        holder = next;
+        resolve();
+        if (changed) dispatch(win.document, new Event(change, { bubbles: true }));
+      }),
+    );
+  };
+  for (const name of enter) wrap(win.Element.prototype, name, (_, self) => switchTo(self));
+  wrap(win.Document.prototype, exit, () => switchTo(null));
+  replaceGetter(win.Document.prototype, element, () => holder);
+}
+
+function onNavigate(event) {
+  const { url, sameDocument } = event.destination;
+  if (sameDocument || !event.cancelable) return;
+  prevent(event);
+  if (!url.startsWith(`${location.origin}/`)) notices.add("outside-navigation");
+  else if (event.downloadRequest === null && !isWithholding()) leaving.url = url;
+}
+
+export function installSeal(win) {
+  installDialogs(win);
+  wrap(win, "open", () => notices.add("pop-up") && null);
+  wrap(win, "close", () => {});
+  emulateMode(win, "pointer-lock", {
+    enter: ["requestPointerLock"],
+    exit: "exitPointerLock",
+    element: "pointerLockElement",
+    change: "pointerlockchange",
+  });
+  emulateMode(win, "full-screen", {
+    enter: ["requestFullscreen", "webkitRequestFullscreen", "webkitRequestFullScreen"],
+    exit: "exitFullscreen",
+    element: "fullscreenElement",
+    change: "fullscreenchange",
+  });
+  if (win === window) listen(win.navigation, "navigate", onNavigate);
+}

@@ -1,0 +1,236 @@
+"""One Chromium process with no network, which gives each play of a game a fresh context."""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from playwitness.browser.locate import BROWSER_VARIABLE, find_browser
+from playwitness.browser.loop import PrivateLoop, within
+from playwitness.browser.session import PageLost, Session
+from playwitness.browser.site import Site
+from playwitness.browser.tab import Tab
+from playwitness.evidence.snapshot import Snapshot
+from playwitness.vision.pictures import Pictures
+from playwitness_contracts.actions import Action, Planned
+from playwitness_contracts.recording import (
+    DESKTOP,
+    Environment,
+    Fault,
+    Recording,
+    Viewport,
+    VirtualClock,
+)
+from playwitness_contracts.verdict import TesterError
+
+STARTUP_SECONDS = 60
+"""Chromium starts in about 0.1 s on an idle machine."""
+
+# Routing requests alone would let WebSockets, STUN and TURN through.
+SEAL_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--no-proxy-server",
+)
+# Nothing in a picture may depend on real time or on earlier pictures.
+REPEAT_FLAGS = (
+    "--blink-settings=imageAnimationPolicy=2",
+    "--disable-checker-imaging",
+    "--disable-partial-raster",
+    "--disable-smooth-scrolling",
+    "--disable-threaded-animation",
+    "--autoplay-policy=document-user-activation-required",
+)
+SPEED_FLAGS = (
+    "--disable-gpu-compositing",
+    "--disable-frame-rate-limit",
+    "--disable-audio-output",
+)
+NEEDS_EVERYTHING = (
+    "<p>\U0001f600\u6c38<script>document.createElement('canvas').getContext('webgl')</script>"
+)
+
+
+class SealedBrowser:
+    """Starts when it is first needed, and again if it has died. Threads may share it."""
+
+    def __init__(self, executable: Path | None = None) -> None:
+        self.sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)
+        """Chromium refuses its sandbox to root. For everyone else it is required."""
+        self._executable = executable or find_browser()
+        self._starting = threading.Lock()
+        self._loop: PrivateLoop | None = None
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._startup_ms = 0
+        self._spares: dict[Viewport, asyncio.Task[Tab]] = {}
+        self._closing: set[asyncio.Task[None]] = set()
+
+    @property
+    def version(self) -> str:
+        return self._started()[1].version
+
+    @cached_property
+    def lacking(self) -> frozenset[str]:
+        """Which of `webgl`, `emoji font` and `CJK font` this machine has not."""
+        page = Snapshot({"index.html": NEEDS_EVERYTHING.encode()}, "index.html")
+        return frozenset(self.play(page, ()).environment.lacking)
+
+    def open(
+        self,
+        snapshot: Snapshot,
+        *,
+        seed: int = 1,
+        viewport: Viewport = DESKTOP,
+        clock: VirtualClock | None = None,
+        pictures: Pictures | None = None,
+        capture: bool = True,
+        hints: bool = False,
+        name_hangs: bool = False,
+    ) -> Session:
+        """Load and boot a game. If that loses the page, the first action raises `PageLost`."""
+        with ExitStack() as on_error:
+            session = on_error.enter_context(self._blank(snapshot, seed, viewport, clock, pictures))
+            session.boot(capture=capture, hints=hints, name_hangs=name_hangs)
+            on_error.pop_all()
+        return session
+
+    def play(
+        self,
+        snapshot: Snapshot,
+        actions: Iterable[Action | Planned],
+        *,
+        seed: int = 1,
+        viewport: Viewport = DESKTOP,
+        clock: VirtualClock | None = None,
+        pictures: Pictures | None = None,
+        name_hangs: bool = False,
+    ) -> Recording:
+        """Play the actions in a fresh page, capturing after each, until they or the page end."""
+        with self._blank(snapshot, seed, viewport, clock, pictures) as session:
+            session.boot(capture=True, hints=False, name_hangs=name_hangs)
+            with suppress(PageLost):
+                for each in actions:
+                    planned = each if isinstance(each, Planned) else Planned(action=each)
+                    session.act(planned.action, planned.aim)
+            return session.recording()
+
+    def plain_faults(self, snapshot: Snapshot, viewport: Viewport) -> tuple[Fault, ...]:
+        """What the game throws at load with nothing injected and the real clock."""
+        with self._blank(snapshot, 0, viewport, None, None) as session:
+            session.boot_plain()
+            return session.faults
+
+    def close(self) -> None:
+        with self._starting:
+            if loop := self._loop:
+                try:
+                    loop.run(self._stop())
+                finally:
+                    self._loop = None
+                    loop.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def _blank(
+        self,
+        snapshot: Snapshot,
+        seed: int,
+        viewport: Viewport,
+        clock: VirtualClock | None,
+        pictures: Pictures | None,
+    ) -> Session:
+        loop, browser = self._started()
+
+        async def create() -> Session:
+            tab = await self._take_tab(browser, viewport)
+            instants = {"process_ready": self._startup_ms, **tab.instants}
+            blank = Recording(
+                requested_seed=seed,
+                actual_seed=None,
+                viewport=viewport,
+                clock=clock or VirtualClock(),
+                environment=Environment(
+                    browser_version=browser.version, sandboxed=self.sandboxed, instants_ms=instants
+                ),
+                boot_frame=None,
+            )
+            store = Pictures() if pictures is None else pictures
+            return Session(loop, tab, Site(snapshot), blank, store, self._discard)
+
+        return loop.run(create())
+
+    async def _take_tab(self, browser: Browser, viewport: Viewport) -> Tab:
+        """Hand over the tab that was made ahead of need, and start on the next."""
+        spare = self._spares.pop(viewport, None) or Tab.create(browser, viewport)
+        self._spares[viewport] = asyncio.create_task(Tab.create(browser, viewport))
+        return await spare
+
+    async def _discard(self, tab: Tab) -> None:
+        closing = asyncio.create_task(tab.close())
+        self._closing.add(closing)
+        closing.add_done_callback(self._closing.discard)
+
+    def _started(self) -> tuple[PrivateLoop, Browser]:
+        with self._starting:
+            loop = self._loop = self._loop or PrivateLoop()
+            if not (self._browser and self._browser.is_connected()):
+                began = time.monotonic()
+                launch = within(
+                    STARTUP_SECONDS,
+                    self._launch(),
+                    "environment_chrome_startup",
+                    "Starting Chromium",
+                )
+                self._browser = loop.run(launch)
+                self._startup_ms = round((time.monotonic() - began) * 1000)
+            return loop, self._browser
+
+    async def _launch(self) -> Browser:
+        await self._stop()
+        self._playwright = await async_playwright().start()
+        try:
+            return await self._playwright.chromium.launch(
+                executable_path=self._executable,
+                args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS],
+                chromium_sandbox=self.sandboxed,
+            )
+        except PlaywrightError as error:
+            raise TesterError("environment_chrome_startup", _why_no_start(error.message)) from error
+
+    async def _stop(self) -> None:
+        await asyncio.gather(*self._spares.values(), *self._closing, return_exceptions=True)
+        self._spares.clear()
+        if self._browser:
+            with suppress(PlaywrightError):
+                await self._browser.close()
+        if self._playwright:
+            await self._playwright.stop()
+        self._browser = self._playwright = None
+
+
+def _why_no_start(log: str) -> str:
+    if "sandbox" in log.partition("<launching>")[0].lower() or "No usable sandbox" in log:
+        return (
+            "Chromium could not start its sandbox, and games are never run without it. Install "
+            "the package chromium-sandbox, or allow unprivileged user namespaces."
+        )
+    return (
+        f"Chromium did not start: {log.splitlines()[0]} Install the package "
+        f"chromium-headless-shell, run `playwright install chromium`, or set {BROWSER_VARIABLE}."
+    )

@@ -1,0 +1,286 @@
+"""One play of a game, from its load to its last action, and the recording of it."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from playwitness.browser.driver import Driver
+from playwitness.browser.faults import exception_fault, provoked_by
+from playwitness.browser.hands import Hands
+from playwitness.browser.hints import Hints
+from playwitness.browser.loop import PrivateLoop
+from playwitness.browser.site import Site
+from playwitness.browser.tab import Tab
+from playwitness.browser.watchdog import PageLost
+from playwitness.vision.pictures import Pictures
+from playwitness_contracts.actions import Action, Aim, Move, Wait
+from playwitness_contracts.recording import (
+    Emission,
+    Environment,
+    Fault,
+    Frame,
+    Receipt,
+    Recording,
+    ScreenText,
+    Step,
+    TimeAdvance,
+    Viewport,
+    VirtualClock,
+)
+
+__all__ = ["PageLost", "Session"]
+
+BOOT_MS = 100
+"""Game time before the first action: enough frames for an engine to draw its first scene."""
+PLAIN_SECONDS = 0.5
+"""Real time for a page with nothing injected to do as much."""
+MAX_FAULTS = 10
+FONT_NEEDS = {
+    "emoji font": (re.compile("[\U0001f300-\U0001faff]"), "\U0001f600"),
+    "CJK font": (re.compile("[\u3040-\u30ff\u4e00-\u9fff]"), "\u6c38"),
+}
+"""The characters that need each font, and one that every such font has."""
+
+T = TypeVar("T")
+
+
+class Session:
+    """Blocking, and for one thread at a time. Different sessions run side by side."""
+
+    def __init__(
+        self,
+        loop: PrivateLoop,
+        tab: Tab,
+        site: Site,
+        blank: Recording,
+        pictures: Pictures,
+        discard: Callable[[Tab], Coroutine[Any, Any, None]],
+    ) -> None:
+        self.boot_frame: Frame | None = None
+        self.steps: list[Step] = []
+        self.text: tuple[ScreenText, ...] = ()
+        """What the text tap saw when the page was last looked at."""
+        self.hints = Hints()
+        self._loop, self._site, self._blank, self._pictures = loop, site, blank, pictures
+        self._discard = discard
+        self._driver = Driver(tab, site, blank.requested_seed, blank.viewport, blank.clock)
+        self._hands = Hands(self._driver, blank.viewport.touch)
+        self._faults: list[Fault] = []
+        self._lost: PageLost | None = None
+        self._action: Action | None = None
+        self._action_id: str | None = None
+        self._boot_emissions: list[dict[str, Any]] = []
+        self._dialogs: list[str] = []
+        self._actual_seed: int | None = None
+        self._instants = dict(blank.environment.instants_ms)
+        tab.site = site
+        tab.on("Runtime.exceptionThrown", self._on_exception)
+
+    @property
+    def viewport(self) -> Viewport:
+        return self._blank.viewport
+
+    @property
+    def clock(self) -> VirtualClock:
+        return self._blank.clock
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return tuple(each for each in self._faults if not provoked_by(each, self._site.failed))
+
+    def boot(self, *, capture: bool, hints: bool, name_hangs: bool) -> None:
+        if self._site.snapshot.read(self._site.snapshot.entry) is None:
+            message = f"The page {self._site.snapshot.entry} does not exist."
+            self._lose(PageLost(Fault(kind="unloadable", message=message)))
+            return
+        with suppress(PageLost):
+            report, png = self._watched(self._boot(_sight(capture, hints), name_hangs))
+            gathered = self._driver.take()
+            self._boot_emissions = gathered.emissions
+            self.boot_frame = self._see(report, gathered.dialogs, png)
+
+    def boot_plain(self) -> None:
+        """Load with nothing injected and the real clock, only to hear what the page throws."""
+
+        async def load() -> None:
+            await self._driver.visit(self._site.entry_url)
+            await asyncio.sleep(PLAIN_SECONDS)
+            await self._driver.tab.send("Runtime.evaluate", expression="0")
+
+        with suppress(PageLost):
+            self._watched(load())
+
+    def act(
+        self,
+        action: Action,
+        aim: Aim | None = None,
+        *,
+        capture: bool = True,
+        hints: bool = False,
+        withheld: Receipt | None = None,
+    ) -> Step:
+        """Play one action through its whole interval. Raises `PageLost` on a hang or crash.
+
+        With `withheld`, the receipt from the real play, the browser does its own work for the
+        input in the same way, and the game hears nothing but where the pointer went.
+        """
+        if self._lost:
+            raise self._lost
+        self._action, self._action_id = action, f"action-{len(self.steps) + 1}"
+        budget = action.ms if isinstance(action, Wait) else self.clock.quantum_ms
+        start, first_frame = self._driver.now, self._driver.frame
+        report, png = self._watched(
+            self._play(action, start + budget, _sight(capture, hints), withheld)
+        )
+        gathered, self._action = self._driver.take(), None
+        emissions, self._boot_emissions = self._boot_emissions + gathered.emissions, []
+        step = Step(
+            action_id=self._action_id,
+            action=action,
+            aim=aim,
+            receipt=Receipt(delivered=(*gathered.delivered,), prevented=(*gathered.prevented,)),
+            time_advance=TimeAdvance(
+                requested_budget_ms=budget,
+                planned_frames=_frames_by(start + budget) - _frames_by(start),
+                executed_frames=self._driver.frame - first_frame,
+                callbacks_run=gathered.callbacks,
+                carry_ms=round(self._driver.now - self._driver.frame * 50 / 3, 3),
+                ok=True,
+            ),
+            frame=self._see(report, gathered.dialogs, png),
+            emissions=tuple(Emission(**each) for each in emissions),
+        )
+        self.steps.append(step)
+        return step
+
+    def look(self, *, capture: bool = True, hints: bool = False) -> Frame | None:
+        """Look again, with no time passing."""
+
+        async def look() -> tuple[dict[str, Any], bytes | None]:
+            report = await self._driver.call("look", _sight(capture, hints))
+            return report, await self._driver.screenshot() if capture else None
+
+        report, png = self._watched(look())
+        return self._see(report, self._dialogs, png)
+
+    def recording(self) -> Recording:
+        survey = {} if self._lost or self._actual_seed is None else self._survey()
+        facts, failed = self._driver.facts, self._site.failed
+        provoked = {provoked_by(fault, failed) or "" for fault in self._faults} - {""}
+        environment = Environment(
+            browser_version=self._blank.environment.browser_version,
+            sandboxed=self._blank.environment.sandboxed,
+            device_pixel_ratio=survey.get("device_pixel_ratio", 1),
+            canvases=survey.get("canvases", ()),
+            uncontrolled_clocks=tuple(sorted(facts["uncontrolled"])),
+            lacking=tuple(sorted(facts["lacking"])),
+            instants_ms=self._instants,
+        )
+        return self._blank.model_copy(
+            update={
+                "actual_seed": self._actual_seed,
+                "environment": environment,
+                "boot_frame": self.boot_frame,
+                "steps": tuple(self.steps),
+                "unfinished": self._action,
+                "faults": self.faults,
+                "failed_requests": tuple(sorted(failed, key=lambda request: request.url)),
+                "notices": tuple(sorted(facts["notices"] | provoked)),
+            }
+        )
+
+    def close(self) -> None:
+        self._loop.run(self._discard(self._driver.tab))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
+    ) -> None:
+        self.close()
+
+    async def _boot(
+        self, sight: dict[str, bool], name_hangs: bool
+    ) -> tuple[dict[str, Any], bytes | None]:
+        if name_hangs:
+            await self._driver.watchdog.prepare_to_name()
+        began = time.monotonic()
+        await self._driver.load(self._site.entry_url)
+        committed = self._driver.committed_at or began
+        self._instants["navigation_committed"] = round((committed - began) * 1000)
+        self._actual_seed = await self._driver.call("seed")
+        await self._driver.advance(0)
+        self._instants["boot"] = round((time.monotonic() - committed) * 1000)
+        seen = await self._finish(BOOT_MS, sight)
+        self._instants["interactive"] = round((time.monotonic() - committed) * 1000)
+        if self._driver.boot_error:
+            self._faults.append(Fault(kind="boot_error", message=self._driver.boot_error))
+        return seen
+
+    async def _play(
+        self, action: Action, end: float, sight: dict[str, bool], withheld: Receipt | None
+    ) -> tuple[dict[str, Any], bytes | None]:
+        if withheld:
+            how = {"prevented": withheld.prevented, "hover": not isinstance(action, Move)}
+            await self._driver.call("withhold", how)
+        await self._hands.perform(action, end)
+        return await self._finish(end, sight)
+
+    async def _finish(
+        self, end: float, sight: dict[str, bool]
+    ) -> tuple[dict[str, Any], bytes | None]:
+        report = await self._driver.advance(end, sight)
+        return report, await self._driver.screenshot() if sight["paint"] else None
+
+    def _see(self, report: dict[str, Any], dialogs: list[str], png: bytes | None) -> Frame | None:
+        self._dialogs = dialogs
+        spoken = (ScreenText(text=text, box=(0, 0, 0, 0), source="dialog") for text in dialogs)
+        self.text = (*(ScreenText(**each) for each in report["text"] or ()), *spoken)
+        if report["hints"]:
+            self.hints = Hints(**report["hints"])
+        if png is None:
+            return None
+        return Frame(hash=self._pictures.add(png), text=self.text)
+
+    def _survey(self) -> dict[str, Any]:
+        frames = [self.boot_frame, *(step.frame for step in self.steps)]
+        shown = "".join(each.text for frame in frames if frame for each in frame.text)
+        samples = {name: one for name, (needs, one) in FONT_NEEDS.items() if needs.search(shown)}
+        with suppress(PageLost):
+            report: dict[str, Any] = self._watched(self._driver.call("survey", samples))
+            self._driver.absorb(report)
+            return report
+        return {}
+
+    def _watched(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            result = self._loop.run(self._driver.watchdog.watch(work))
+        except PageLost as lost:
+            self._lose(lost)
+            raise
+        if self._site.error:
+            raise self._site.error
+        return result
+
+    def _lose(self, lost: PageLost) -> None:
+        self._lost = lost
+        self._faults.append(lost.fault.model_copy(update={"action_id": self._action_id}))
+
+    def _on_exception(self, event: dict[str, Any]) -> None:
+        fault = exception_fault(event["exceptionDetails"], self._site.snapshot)
+        is_new = all((fault.message, fault.line) != (f.message, f.line) for f in self._faults)
+        if is_new and len(self.faults) < MAX_FAULTS:
+            self._faults.append(fault.model_copy(update={"action_id": self._action_id}))
+
+
+def _sight(capture: bool, hints: bool) -> dict[str, bool]:
+    return {"paint": capture, "text": capture or hints, "hint": hints}
+
+
+def _frames_by(game_ms: float) -> int:
+    return int(game_ms * 3 // 50)

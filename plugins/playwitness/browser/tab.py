@@ -1,0 +1,91 @@
+"""One page in a context of its own, with the protocol session through which we drive it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Route
+from playwright.async_api import Error as PlaywrightError
+
+from playwitness.browser.loop import within
+from playwitness.browser.site import Site
+from playwitness_contracts.recording import Viewport
+
+CONTEXT_SECONDS = 60
+"""Either stage takes under 0.1 s on an idle machine."""
+PHONE = (
+    "Mozilla/5.0 (Linux; Android 14; K) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/{version} Mobile Safari/537.36"
+)
+# With the overlay on, Chromium hands input over at once and does not wait for a real frame.
+DOMAINS = ("Runtime", "Page", "Network", "DOM", "Overlay")
+
+
+class Tab:
+    def __init__(self, context: BrowserContext, page: Page, protocol: CDPSession) -> None:
+        self.page = page
+        self.site: Site | None = None
+        self.instants: dict[str, int] = {}
+        """Milliseconds from asking for the tab to each stage."""
+        self.crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._context = context
+        self._protocol = protocol
+        page.once("crash", lambda _: self.crashed.set_result(None))
+        context.on("page", _close_pop_up)
+
+    @classmethod
+    async def create(cls, browser: Browser, viewport: Viewport) -> "Tab":
+        began = time.monotonic()
+        context = await browser.new_context(
+            viewport={"width": viewport.width, "height": viewport.height},
+            has_touch=viewport.touch,
+            user_agent=PHONE.format(version=browser.version) if viewport.touch else None,
+            locale="en-US",
+            timezone_id="UTC",
+            service_workers="block",
+            accept_downloads=False,
+        )
+        page = await within(
+            CONTEXT_SECONDS, context.new_page(), "environment_context_create", "Opening a page"
+        )
+        created = time.monotonic()
+        protocol = await within(
+            CONTEXT_SECONDS, context.new_cdp_session(page), "environment_cdp_connect", "Connecting"
+        )
+        tab = cls(context, page, protocol)
+        await asyncio.gather(
+            context.route("**/*", tab._answer),
+            tab.send("Performance.enable", timeDomain="threadTicks"),
+            tab.send("Input.setInterceptDrags", enabled=True),
+            *(tab.send(f"{domain}.enable") for domain in DOMAINS),
+        )
+        stages = {"context_created": created, "cdp_connected": time.monotonic()}
+        tab.instants = {name: round((at - began) * 1000) for name, at in stages.items()}
+        return tab
+
+    async def send(self, method: str, **params: Any) -> dict[str, Any]:
+        answer: dict[str, Any] = await self._protocol.send(method, params)
+        return answer
+
+    def on(self, event: str, handler: Callable[[Any], object]) -> None:
+        self._protocol.on(event, handler)
+
+    def next(self, event: str) -> asyncio.Future[Any]:
+        future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self._protocol.once(event, lambda params: future.done() or future.set_result(params))
+        return future
+
+    async def close(self) -> None:
+        with suppress(PlaywrightError):
+            await self._context.close()
+
+    async def _answer(self, route: Route) -> None:
+        with suppress(PlaywrightError):  # The page may have gone since it asked.
+            await (self.site.answer(route) if self.site else route.abort())
+
+
+async def _close_pop_up(page: Page) -> None:
+    with suppress(PlaywrightError):
+        await page.close()
