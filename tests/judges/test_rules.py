@@ -178,6 +178,21 @@ def test_the_next_stage_is_a_new_screen(status, label):
     assert status(roll.emit("toy.climbed", floorAfter=2)) == "satisfied"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (("Floor 1", "Rolled 5"), ("Floor 1", "Rolled 2"), "missing"),
+        (("Lv 1  Floor 1",), ("Lv 2  Floor 1",), "missing"),
+        (("第1层 等级1",), ("第1层 等级2",), "missing"),
+        (("Lv 1  Floor 1",), ("Lv 1  Floor 2",), "satisfied"),
+        (("1F", "Fight"), ("2F", "Floor 1 is behind you"), "satisfied"),
+    ],
+)
+def test_a_stage_counts_only_if_its_own_counter_moves(status, before, after, expected):
+    roll = Roll(screen(*before)).tap(screen(*after)).emit("toy.climbed", floorAfter=2)
+    assert status(roll.wait()) == expected
+
+
 def test_a_timed_event_may_come_a_little_after_its_screen(status):
     roll = Roll(screen("Score: 90")).tap(screen("Score: 120", "You win!"))
     assert status(roll.wait().emit("toy.won", score=120)) == "satisfied"

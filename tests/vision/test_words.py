@@ -12,7 +12,7 @@ from playwitness_contracts.request import Words
         ("start", "开始游戏"),
         ("restart", "PLAYAGAIN"),
         ("score", "HighScore:12"),
-        ("stage", "floorAfter"),
+        ("floor", "floorAfter"),
         ("win", "You’ve won!"),
         ("loss", "GAME-OVER"),
         ("loss", "游戏 结束"),

@@ -16,6 +16,7 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+_WORD = re.compile(r"[^\W\d_]+")
 _SCALES = {None: 1, "k": 1000, "K": 1000, "万": 10_000}
 _CHINESE_DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)}
 
@@ -26,7 +27,7 @@ class Number:
     unit: Decimal
     """What its last digit is worth."""
     label: str
-    """The letters between it and the number before it."""
+    """The word before it, and any letter joined to its end: `Floor`, or `第层` for `第2层`."""
 
     def shows(self, claimed: float) -> bool:
         """Whether this is the claimed value, rounded either way to the digits displayed."""
@@ -39,7 +40,9 @@ def numbers_in(text: str) -> list[Number]:
     found, start = [], 0
     for match in _NUMBER.finditer(text):
         if not (match["clock"] or match["limit"]):
-            found.append(Number(*_value_and_unit(match), wording(text[start : match.start()])))
+            word = _WORD.findall(text, start, match.start())[-1:]
+            label = wording("".join(word) + text[match.end() : match.end() + 1])
+            found.append(Number(*_value_and_unit(match), label))
         start = match.end()
     return found
 

@@ -20,6 +20,7 @@ MIN_NEW_LINES = 2  # One new line may be a remark on a move; a result screen has
 MIN_NEW_WORDING = 0.5  # Or this share of all the letters is new, as when a passage is replaced.
 MIN_REDRAWN = 1 / 3  # Or this share of the picture: more than a move on a board repaints.
 ENDING_KINDS: tuple[Kind, ...] = ("win", "loss", "ending", "restart")
+STAGE_KINDS: tuple[Kind, ...] = ("floor", "level", "stage")
 
 _BROKEN_VALUE = re.compile(r"(?<![A-Z])NaN(?![a-z])|undefined|\[object ?Object\]")
 
@@ -48,6 +49,8 @@ class Examination:
         for name, value in self._claim.shown.items():
             if not self._is_newly_shown(value):
                 yield self._not_shown(name, value)
+            elif self._counter_stands_still(name, value):
+                yield Objection("missing", f"{name} is {value}, but its counter has not moved")
         if self._claim.spec.closing and not self._has_closed():
             yield Objection("missing", "no new screen or ending message follows; show one")
 
@@ -161,14 +164,35 @@ class Examination:
         }
 
     def _suits(self, name: str, label: str) -> bool:
-        if self._says("stage", name):
-            return self._says("stage", label)
-        return self._says("score", label) and not self._says("stage", label)
+        if kinds := self._stage_kinds(name):
+            return bool(kinds & self._stage_kinds(label))
+        return self._says("score", label) and not self._stage_kinds(label)
+
+    def _stage_kinds(self, text: str) -> set[Kind]:
+        return {kind for kind in STAGE_KINDS if self._says(kind, text)}
+
+    def _counter_stands_still(self, name: str, value: object) -> bool:
+        """Stage numbers are small, so a die or a hit may show the claimed one by chance."""
+        claimed = _as_number(value)
+        if claimed is None or not self._stage_kinds(name):
+            return False
+        lines = self._reader.lines(self._after[-1])
+        counters = [
+            (line, number)
+            for line in lines
+            for number in numbers_in(line.text)
+            for label in ([number.label] if number.label else _captions(line, lines))
+            if self._suits(name, label)
+        ]
+        return not any(number.shows(claimed) for _, number in counters) and any(
+            not self._is_new_in(line, float(number.value), self._claim.before[-1])
+            for line, number in counters
+        )
 
     def _has_closed(self) -> bool:
         claim, last = self._claim, self._after[-1]
         # The next stage is a new screen even when it is laid out like the last.
-        stages = (value for name, value in claim.shown.items() if self._says("stage", name))
+        stages = (value for name, value in claim.shown.items() if self._stage_kinds(name))
         return (
             any(map(self._is_newly_shown, stages))
             or any(self._shows_ending(frame) for frame in dict.fromkeys((last, self._after[0])))

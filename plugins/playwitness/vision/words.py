@@ -14,6 +14,8 @@ Kind = Literal[
     "start",
     "restart",
     "score",
+    "floor",
+    "level",
     "stage",
     "win",
     "loss",
