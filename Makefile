@@ -17,7 +17,7 @@ demo: setup
 	$(BIN)/playwitness check games -n 2 --out reports/demo
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check

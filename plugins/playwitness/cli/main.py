@@ -1,0 +1,222 @@
+"""The `playwitness` command. Each command imports what it needs, so that `--help` is quick."""
+
+import io
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from playwitness.cli.status import EXIT_STATUS
+from playwitness.intake.errors import UsageError
+
+if TYPE_CHECKING:
+    from playwitness.plugins import Plugins
+
+app = typer.Typer(
+    help="Prove that a browser game can really be played.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+RunDir = Annotated[Path, Argument(exists=True, file_okay=False, help="A run folder.")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="The settings file.")]
+Task = Annotated[str | None, Option(metavar="ID", help="The task that the evidence is bound to.")]
+Root = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder above the game that holds its web assets.")
+]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except (UsageError, OSError) as error:
+        _stop(error, EXIT_STATUS["usage"])
+    except Exception as error:
+        from playwitness_contracts.verdict import TesterError
+
+        if not isinstance(error, TesterError):
+            sys.excepthook(type(error), error, error.__traceback__)
+        # Python's own status for an exception is 1, which would read as a reject.
+        _stop(error, EXIT_STATUS["tester_error"])
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"playwitness {version('playwitness')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None: ...
+
+
+@app.command()
+def check(
+    paths: Annotated[
+        list[Path], Argument(help="HTML files, folders with an index page, or folders of those.")
+    ],
+    profile: Annotated[
+        str | None, Option(metavar="ID", help="What to prove. Default: game.toml's, else auto.")
+    ] = None,
+    brief: Annotated[str | None, Option(help="What the game was asked to be.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed of the first roll.")] = None,
+    viewport: Annotated[
+        str | None, Option(metavar="SIZE", help="desktop, mobile, 1280x720 or '390x844 touch'.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where the evidence goes.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON line per game.")] = False,
+    workers: Annotated[
+        int | None, Option("-n", min=0, metavar="N", help="How many games to play at once.")
+    ] = None,
+    config: Config = None,
+    actor: Annotated[str | None, Option(metavar="NAME", help="Who chooses the actions.")] = None,
+    judge: Annotated[list[str] | None, Option(metavar="NAME", help="A judge; up to two.")] = None,
+    root: Root = None,
+    shadow: Annotated[bool, Option("--shadow", help="Run in full, but never publish.")] = False,
+    task: Task = None,
+    key: Annotated[
+        str | None, Option(help="Reuse the decision sealed for this key, task and game.")
+    ] = None,
+    allow_inconclusive: Annotated[
+        bool, Option("--allow-inconclusive", help="Exit 0 when games are only inconclusive.")
+    ] = False,
+    alluredir: Annotated[Path | None, Option(metavar="DIR", help="Write Allure results.")] = None,
+) -> None:
+    """Play games and decide each one.
+
+    Exit status: 0 all accepted, 1 a reject, 2 usage, 3 inconclusive, 4 tester error.
+    """
+    from playwitness.cli import check as front
+
+    options = {
+        **{"profile": profile, "brief": brief, "seed": seed, "viewport": viewport, "out": out},
+        **{"config": config, "actor": actor, "judge": judge, "root": root, "shadow": shadow},
+        **{"task": task, "key": key, "allow-inconclusive": allow_inconclusive},
+    }
+    reports = [f"--alluredir={alluredir}"] if alluredir else []
+    raise typer.Exit(front.check(paths, options, reports, workers, as_json))
+
+
+@app.command()
+def verify(run_dir: RunDir, config: Config = None) -> None:
+    """Check, with no browser, that a run's evidence supports its decision."""
+    from playwitness import verification
+
+    problems = verification.verify(run_dir, _plugins(config))
+    _conclude(problems, "Verified: the evidence supports the decision.", "Not verified:")
+
+
+@app.command()
+def replay(
+    run_dir: RunDir,
+    full_paint: Annotated[bool, Option("--full-paint", help="Skip no painting.")] = False,
+) -> None:
+    """Play a run's actions again and compare the frames."""
+    from playwitness import replay as replaying
+    from playwitness.browser.sealed import SealedBrowser
+    from playwitness.review.wording import describe_place
+
+    with SealedBrowser() as browser:
+        again = replaying.replay(run_dir, browser, skip_paint=False if full_paint else None)
+    for fault in again.faults:
+        _say(f"{fault.kind} {describe_place(fault)}: {fault.message}")
+    _conclude(again.differing, f"The same: all {again.frames} frames match.", "Not the same:")
+
+
+@app.command()
+def publishable(
+    run_dir: RunDir,
+    path: Annotated[Path, Argument(help="The game as it is about to be published.")],
+    allow: Annotated[
+        list[str] | None, Option(metavar="ID", help="A profile that the game may have chosen.")
+    ] = None,
+    task: Task = None,
+    root: Root = None,
+    config: Config = None,
+) -> None:
+    """Say whether a run allows these very bytes to be published."""
+    from playwitness.cli.publishable import refusal_to_publish
+
+    refusal = refusal_to_publish(run_dir, path, allow or [], config, {"task": task, "root": root})
+    _conclude([refusal] if refusal else [], "Publishable.", "Not publishable:")
+
+
+@app.command()
+def doctor() -> None:
+    """Try the browser, sandbox, clock, WebGL and fonts, and give the fix for each failure."""
+    from playwitness.cli.doctor import trials
+
+    failed = False
+    for trial in trials():
+        failed |= trial.state == "failed"
+        print(f"{trial.state:<9}{trial.name:<12}{trial.detail}".rstrip())
+    raise typer.Exit(EXIT_STATUS["tester_error"] if failed else 0)
+
+
+@app.command()
+def guide(
+    genre: Annotated[str, Argument(help="A genre or a profile's id.")], config: Config = None
+) -> None:
+    """Print the text to give to a model that is to write a game of this genre."""
+    from playwitness.intake.errors import as_usage_error
+    from playwitness.proof.guide import guide as guide_for
+
+    with as_usage_error():
+        print(guide_for(_plugins(config).registry.select(genre)))
+
+
+@app.command()
+def init(
+    genre: Annotated[str, Argument(help="The genre of the example game to copy.")],
+    folder: Annotated[Path | None, Argument(help="Where to put it. Default: the genre.")] = None,
+) -> None:
+    """Copy a genre's example game, to start from."""
+    from playwitness.cli.templates import copy_template
+    from playwitness.plugins import Plugins
+
+    folder = folder or Path(genre)
+    copy_template(genre, folder, Plugins().registry)
+    _say(f"Created {folder}. Open its index.html to play, or run: playwitness check {folder}")
+
+
+def _plugins(config: Path | None) -> "Plugins":
+    from playwitness.intake.settings import load_settings
+    from playwitness.plugins import Plugins
+
+    settings = load_settings(config)
+    return Plugins(settings.plugins, settings.profiles)
+
+
+def _conclude(problems: Iterable[str], good: str, bad: str) -> NoReturn:
+    problems = list(problems)
+    print(bad if problems else good)
+    for problem in problems:
+        _say(problem, indent="  ")
+    raise typer.Exit(1 if problems else 0)
+
+
+def _say(text: str, indent: str = "") -> None:
+    from playwitness.harness.wording import printable
+
+    print(indent + printable(text))
+
+
+def _stop(error: Exception, status: int) -> NoReturn:
+    from playwitness.harness.wording import printable
+
+    print(f"playwitness: {printable(str(error))}", file=sys.stderr)
+    sys.exit(status)

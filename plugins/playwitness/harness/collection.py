@@ -1,0 +1,67 @@
+"""Each named game becomes a module at its page, holding the built-in test."""
+
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from playwitness.harness import item
+from playwitness.harness.fixtures import GAME_PARAMETER
+from playwitness.intake.games import Game
+
+
+class GamePage(pytest.Module):
+    def __init__(self, *, game: Game, **node: Any) -> None:
+        super().__init__(**node)
+        self.game = game
+        # pytest escapes a Chinese id in the test's name, and -k should still find it.
+        self.extra_keyword_matches.add(game.id)
+
+    def _getobj(self) -> ModuleType:
+        return item
+
+    def istestfunction(self, obj: object, name: str) -> bool:
+        """Whatever the project's `python_functions` says."""
+        return obj is item.test_playable
+
+
+class GameFolder(pytest.File):
+    """Not a `pytest.Directory`, which would run a conftest and tests found inside the game."""
+
+    def __init__(self, *, game: Game, **node: Any) -> None:
+        super().__init__(**node)
+        self.game = game
+
+    def collect(self) -> Iterator[GamePage]:
+        yield GamePage.from_parent(self, path=self.game.page, game=self.game)
+
+
+class Collection:
+    def __init__(self, games: Iterable[Game], collected: set[Path]) -> None:
+        self._games = list(games)
+        self._collected = {game.path: game for game in self._games if game.path in collected}
+        self._on_the_way = collected.union(*(path.parents for path in collected))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """`norecursedirs` must not silently drop a game that is called `dist` or `build`."""
+        unwanted = any(fnmatch(collection_path.name, p) for p in config.getini("norecursedirs"))
+        return False if unwanted and collection_path in self._on_the_way else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> GameFolder | None:
+        game = self._collected.get(path)
+        return GameFolder.from_parent(parent, path=path, game=game) if game else None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> GamePage | None:
+        game = self._collected.get(file_path)
+        return GamePage.from_parent(parent, path=file_path, game=game) if game else None
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if GAME_PARAMETER in metafunc.fixturenames:
+            page = metafunc.definition.getparent(GamePage)
+            games = [page.game] if page else self._games
+            metafunc.parametrize(GAME_PARAMETER, games, ids=[g.id for g in games], indirect=True)

@@ -1,0 +1,77 @@
+"""A result in words, the same for pytest, Allure and the command line."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from playwitness_contracts.result import Result
+from playwitness_contracts.verdict import Outcome
+
+Label = Literal["why", "where", "seen", "not seen", "note", "next", "evidence"]
+
+OUTCOME_WORDS: dict[Outcome, str] = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "inconclusive": "inconclusive",
+    "tester_error": "tester error",
+}
+MAX_FINDINGS = 5
+"""More would push the verdict off the screen. The evidence page has them all."""
+
+
+def headline(result: Result) -> str:
+    subtype = f" ({result.subtype})" if result.subtype else ""
+    reason = "" if result.accepted else f": {result.failure.reason}"
+    return printable(f"{result.game}: {OUTCOME_WORDS[result.outcome]}{subtype}{reason}")
+
+
+def as_text(result: Result) -> str:
+    rows = (f"  {label:<9}{text}" for label, text in details(result) if label != "why")
+    return "\n".join((headline(result), *rows))
+
+
+def details(result: Result) -> list[tuple[Label, str]]:
+    return [(label, printable(text)) for label, text in _details(result)]
+
+
+def printable(text: str) -> str:
+    """One line with no escape codes or half characters, whatever a game put into it."""
+    line = " ".join(text.split())
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+
+
+def shown(path: Path) -> str:
+    """As short as it can be while it still opens from here."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _details(result: Result) -> Iterator[tuple[Label, str]]:
+    failure = result.failure
+    if not result.accepted:
+        yield "why", failure.reason
+    if failure.file:
+        yield "where", f"{failure.file}:{failure.line}" if failure.line else failure.file
+    for each in result.obligations:
+        if each.status == "satisfied":
+            yield "seen", each.title
+        else:
+            yield "not seen", f"{each.title} ({each.reason or each.status})"
+    for finding in result.findings[:MAX_FINDINGS]:
+        yield "note", finding.message
+    if (more := len(result.findings) - MAX_FINDINGS) > 0:
+        yield "note", f"and {more} more on the evidence page"
+    if step := _next_step(result):
+        yield "next", step
+    yield "evidence", shown(result.run_dir / "evidence.html")
+
+
+def _next_step(result: Result) -> str | None:
+    """A tester error's reason already says what to do, unless the machine is at fault."""
+    feedback = shown(result.run_dir / "feedback.md")
+    if result.outcome == "reject":
+        return f"Fix the game. The steps that show the defect are in {feedback}"
+    if result.outcome == "inconclusive":
+        return f"No defect is proven. What would settle it is in {feedback}"
+    if (result.subtype or "").startswith("environment"):
+        return "The game is not to blame. Run: playwitness doctor"
+    return None

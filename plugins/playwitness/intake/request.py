@@ -1,0 +1,82 @@
+"""From a game and the caller's settings to the frozen request. The caller always prevails."""
+
+from typing import Literal
+
+from playwitness.evidence.snapshot import Snapshot, take_snapshot
+from playwitness.intake.games import MANIFEST, Game
+from playwitness.intake.manifest import Manifest, broken_contract, read_manifest
+from playwitness.intake.settings import Settings
+from playwitness.proof.registry import Registry
+from playwitness_contracts.base import content_hash
+from playwitness_contracts.profile import Profile
+from playwitness_contracts.request import AcceptanceRequest
+
+AUTO = "auto"
+
+
+def read_game(game: Game, settings: Settings) -> tuple[Manifest, Snapshot]:
+    manifest = read_manifest(game)
+    return manifest, take_snapshot(game.path, settings.root, manifest.entry)
+
+
+def task_binding_hash(game: Game, settings: Settings) -> str:
+    """With no task named, the game's id stands for it."""
+    return content_hash(settings.task or game.id)
+
+
+def build_request(
+    game: Game, manifest: Manifest, snapshot: Snapshot, settings: Settings, registry: Registry
+) -> AcceptanceRequest:
+    _check_manifest(manifest, settings)
+    profile, source = _choose_profile(manifest, settings, registry)
+    window_is_fixed = profile is not None and profile.caller_only
+    return AcceptanceRequest(
+        game_id=game.id,
+        entry=snapshot.entry,
+        artifact_hash=snapshot.artifact_hash,
+        brief=manifest.brief if settings.brief is None else settings.brief,
+        proof_profile_id=profile.id if profile else AUTO,
+        proof_registry_version=registry.version,
+        profile_source=source,
+        task_binding_hash=task_binding_hash(game, settings),
+        idempotency_key=settings.key,
+        acceptance_mode="shadow" if settings.shadow else "enforce",
+        seed=settings.seed,
+        viewport=settings.viewport or (None if window_is_fixed else manifest.viewport),
+        actor=settings.actor,
+        max_actions=settings.max_actions,
+        walkthrough=manifest.walkthrough,
+        adapters=manifest.adapters,
+        words=settings.words,
+        hints=manifest.hints,
+    )
+
+
+def _choose_profile(
+    manifest: Manifest, settings: Settings, registry: Registry
+) -> tuple[Profile | None, Literal["caller", "manifest", "auto"]]:
+    name = settings.profile or manifest.profile or AUTO
+    if name == AUTO:
+        return None, "auto"
+    profile = registry.select(name)
+    if settings.profile:
+        return profile, "caller"
+    if profile.caller_only:
+        raise broken_contract(
+            f"{MANIFEST} may not choose the profile {name}. "
+            f"Take that line out, or pass --profile {name} yourself."
+        )
+    return profile, "manifest"
+
+
+def _check_manifest(manifest: Manifest, settings: Settings) -> None:
+    if manifest.interaction is not None:
+        raise broken_contract(
+            f"{MANIFEST} names the interaction {manifest.interaction!r}, which nothing "
+            "installed can prove. Take that line out."
+        )
+    if len(manifest.walkthrough) > settings.max_actions:
+        raise broken_contract(
+            f"The walkthrough in {MANIFEST} has {len(manifest.walkthrough)} actions, and the limit "
+            f"is {settings.max_actions}. Shorten it, or raise max_actions in the settings."
+        )

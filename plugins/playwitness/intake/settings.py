@@ -1,0 +1,104 @@
+"""What the caller asks for: the settings file, with options laid over it."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from playwitness.intake.errors import UsageError
+from playwitness.intake.games import Game, absolute
+from playwitness.intake.typed import TypedText, TypedViewport, read_toml, validated
+from playwitness_contracts.actions import QUANTUM_MS, Duration
+from playwitness_contracts.base import Record
+from playwitness_contracts.recording import VirtualClock
+from playwitness_contracts.request import AcceptanceRequest, Words
+
+SETTINGS_FILE = "playwitness.toml"
+PYPROJECT = "pyproject.toml"
+_REQUEST = AcceptanceRequest.model_fields
+
+
+class Settings(Record):
+    profile: TypedText | None = None
+    brief: TypedText | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = _REQUEST["seed"].default
+    viewport: TypedViewport | None = None
+    actor: str = _REQUEST["actor"].default
+    judges: Annotated[tuple[str, ...], Field(min_length=1, max_length=2)] = ("events", "pixels")
+    max_actions: Annotated[int, Field(ge=1, strict=True)] = _REQUEST["max_actions"].default
+    quantum_ms: Duration = QUANTUM_MS
+    skip_paint: bool = True
+    words: Words = Words()
+    shadow: bool = False
+    allow_inconclusive: bool = False
+    task: TypedText | None = None
+    key: TypedText | None = None
+    out: Path = Path("reports/playwitness")
+    root: Path | None = None
+    plugins: tuple[str, ...] = ()
+    profiles: tuple[Path, ...] = ()
+
+    @property
+    def clock(self) -> VirtualClock:
+        return VirtualClock(quantum_ms=self.quantum_ms, skip_paint=self.skip_paint)
+
+
+def load_settings(
+    config: Path | None = None, options: Mapping[str, Any] = {}, games: Iterable[Game] = ()
+) -> Settings:
+    """An option that is None was not given. Without `config`, the nearest settings file counts."""
+    file = absolute(config) if config else _nearest(list(games))
+    from_file = _read(file) if file else Settings()
+    given = {name: value for name, value in options.items() if value is not None}
+    typed = validated(Settings, given, "Option")
+    merged = from_file.model_copy(update={name: getattr(typed, name) for name in given})
+    return _anchored(merged, Path.cwd())
+
+
+def _nearest(games: list[Game]) -> Path | None:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        for file in (folder / SETTINGS_FILE, folder / PYPROJECT):
+            if file.is_file() and _table(file) is not None:
+                _refuse_inside_a_game(file, games)
+                return file
+    return None
+
+
+def _refuse_inside_a_game(file: Path, games: list[Game]) -> None:
+    """Settings load code and can lower the bar, and a game's writer can edit its folder."""
+    for game in games:
+        if game.home and file.resolve().is_relative_to(game.home.resolve()):
+            raise UsageError(
+                f"{file} is inside the game {game.id}, which may not choose its own settings. "
+                "Move it out, or name it with --config (--game-config in pytest) if it is yours."
+            )
+
+
+def _read(file: Path) -> Settings:
+    if (table := _table(file)) is None:
+        raise UsageError(f"{file} has no [tool.playwitness] table.")
+    return _anchored(validated(Settings, table, str(file)), file.parent)
+
+
+def _table(file: Path) -> dict[str, Any] | None:
+    try:
+        values = read_toml(file.read_bytes(), str(file))
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
+    return values.get("tool", {}).get("playwitness") if file.name == PYPROJECT else values
+
+
+def _anchored(settings: Settings, base: Path) -> Settings:
+    """The paths that were given, made absolute against the place where they were written."""
+
+    def beneath(path: Path | str) -> Path:
+        return absolute(base / Path(path).expanduser())
+
+    paths = {
+        "out": beneath(settings.out),
+        "root": settings.root and beneath(settings.root),
+        "profiles": tuple(map(beneath, settings.profiles)),
+        "plugins": tuple(str(beneath(p)) if p.endswith(".py") else p for p in settings.plugins),
+    }
+    return settings.model_copy(update=paths)

@@ -1,0 +1,36 @@
+"""Writes the JSON Schema of each record that is read from or written to a file."""
+
+import json
+import sys
+from pathlib import Path
+
+from playwitness_contracts.base import Record
+from playwitness_contracts.decision import Playtest
+from playwitness_contracts.judging import JudgePackage, JudgeResult
+from playwitness_contracts.profile import Profile
+from playwitness_contracts.recording import Take
+from playwitness_contracts.request import AcceptanceRequest
+from playwitness_contracts.result import Result
+
+RECORDS: dict[str, type[Record]] = {
+    "acceptance-request": AcceptanceRequest,
+    "decision": Playtest,
+    "judge-package": JudgePackage,
+    "judge-result": JudgeResult,
+    "profile": Profile,
+    "result": Result,
+    "take": Take,
+}
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+def write_schemas(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, record in RECORDS.items():
+        schema = {"$schema": DIALECT, **record.model_json_schema()}
+        text = json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
+        (folder / f"{name}.schema.json").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write_schemas(Path(sys.argv[1]))
