@@ -1,15 +1,29 @@
 """An obligation: a user-visible result, and the events that are evidence of it."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from playwitness_contracts.base import Record, canonical_json
 
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
-EventType = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)+$")]
-Pointer = Annotated[str, Field(pattern=r"^(/([^~/]|~[01])*)+$")]
-"""A JSON Pointer into a payload, such as `/score`."""
+
+def spelt(pattern: str, advice: str) -> AfterValidator:
+    """A pattern whose error gives advice, because a profile's author cannot act on a regex."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, spelt(r"[A-Za-z0-9][A-Za-z0-9._-]*", "use letters, digits, '.', '_' and '-'")]
+EventType = Annotated[
+    str, spelt(r"[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)+", "write an event type as genre.some-result")
+]
+Pointer = Annotated[str, spelt(r"(/([^~/]|~[01])*)+", "write a JSON Pointer, such as /score")]
 
 InputType = Literal["tap", "key", "drag"]
 StepActionType = Literal["tap", "key", "drag", "wait"]
@@ -30,12 +44,16 @@ def _hashable(value: JsonValue) -> JsonValue:
     return value
 
 
+PlainValue = Annotated[JsonValue, AfterValidator(_hashable)]
+"""TOML also has `nan`, `inf` and integers that JSON cannot carry."""
+
+
 class Predicate(Record):
     """`{path, op, value}`, or `{op, before_path, after_path}` for `changed` and `increased`."""
 
     op: Literal["exists", "equals", "one_of", "gt", "gte", "lt", "lte", "changed", "increased"]
     path: Pointer | None = None
-    value: Annotated[JsonValue, AfterValidator(_hashable)] = None
+    value: PlainValue = None
     before_path: Pointer | None = None
     after_path: Pointer | None = None
 

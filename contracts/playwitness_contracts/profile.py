@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from playwitness_contracts.base import Record
 from playwitness_contracts.obligations import (
@@ -12,8 +12,10 @@ from playwitness_contracts.obligations import (
     EventType,
     Name,
     Obligation,
+    PlainValue,
     Pointer,
     field_of,
+    spelt,
 )
 from playwitness_contracts.recording import MOBILE, Viewport
 
@@ -30,7 +32,7 @@ class FieldSpec(Record):
     """The value must be displayed, at the event or on the first settled frame after it."""
     progress: bool = False
     """A larger value means that the player has got further."""
-    example: JsonValue = None
+    example: PlainValue = None
     """For the guide. Without one, the guide makes one up from the kind."""
 
 
@@ -80,12 +82,13 @@ def _distinct_ids(ids: tuple[str, ...]) -> tuple[str, ...]:
     return ids
 
 
+Phrase = Annotated[str, spelt(r".*[^\W_].*", "a phrase needs a letter or a digit")]
 Promoted = Annotated[tuple[Name, ...], Field(min_length=1), AfterValidator(_distinct_ids)]
 
 
 class BriefRule(Record):
     id: Name
-    phrases: Annotated[tuple[Annotated[str, Field(pattern=r"\w")], ...], Field(min_length=1)]
+    phrases: Annotated[tuple[Phrase, ...], Field(min_length=1)]
     """Any one of these in the brief promotes. Case is ignored, and English words match whole."""
     require_obligation_ids: Promoted
     description: str = ""

@@ -1,6 +1,6 @@
 """What two judges' answers come to. There is no arbiter, no vote and no single-judge fallback."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.judging import (
@@ -157,7 +157,7 @@ def _verdict(
     return _inconclusive("proof_missing", reason)
 
 
-def _reject_subtype(result: JudgeResult, statuses: set[str]) -> str:
+def _reject_subtype(result: JudgeResult, statuses: Container[str]) -> str:
     if result.failure_class == "off_brief":
         return "off_brief"
     return "proof_obligation_failed" if "failed" in statuses else "business_event_contradiction"

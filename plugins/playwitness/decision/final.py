@@ -183,8 +183,6 @@ def _failure(
 def _first_play(
     roll: Roll, profile: Profile | None, obligations: Sequence[ObligationConsensus]
 ) -> FirstPlay:
-    instants = roll.environment.instants_ms
-    start, ready = instants.get("navigation_committed"), instants.get("interactive")
     answered = (e for e in roll.actions if e.has_causal_game_response)
     confirmed = {row.obligation_id for row in obligations if row.status == "satisfied"}
     cited = {
@@ -192,7 +190,7 @@ def _first_play(
     }
     closing = {spec.type for spec in profile.events if spec.closing} if profile else set()
     return FirstPlay(
-        playable_at_ms=None if start is None or ready is None else ready - start,
+        playable_at_ms=roll.environment.instants_ms.get("interactive"),
         first_feedback=next((e.action_id for e in answered if e.action.type in INPUT_TYPES), None),
         loop_closed=next(
             (e.seq for e in roll.events if e.seq in cited and e.type in closing), None

@@ -102,7 +102,7 @@ def _obligation(obligation: Obligation) -> str:
     evidence, series = obligation.evidence, obligation.evidence.ordered_series
     steps = _series(series) if series else [_step(step) for step in evidence.sequence]
     places = {step.step_id: str(n) for n, step in enumerate(evidence.sequence, 1)}
-    lines = [f"- {obligation.title}{', in this order' if len(steps) > 1 else ''}:"]
+    lines = [f"- {obligation.title}.{' In this order:' if len(steps) > 1 else ''}"]
     lines += [f"  {n}. {step}" for n, step in enumerate(steps, 1)]
     for tie in evidence.same_value:
         tied = " and ".join(places[step_id] for step_id in tie.step_ids)

@@ -11,11 +11,15 @@ from playwitness_contracts.proof import StepRef
 
 @dataclass
 class _Attempt:
-    """One group's events, from its first item until an item follows its completion claim."""
+    """One group's events, from a first item until the group starts again."""
 
     items: list[Event] = field(default_factory=list)
     claims: list[Event] = field(default_factory=list)
     terminals: list[Event] = field(default_factory=list)
+    ended: bool = False
+    """The game reported its end, as a success or not."""
+    repeats_group: bool = False
+    """It began over an unfinished attempt: a restart or a duplicate, and nothing says which."""
 
 
 @dataclass(frozen=True)
@@ -49,28 +53,41 @@ def series_matches(series: OrderedSeries, timeline: Timeline) -> list[SeriesMatc
 
 
 def _attempts(series: OrderedSeries, timeline: Timeline) -> list[_Attempt]:
-    summary, terminal = series.summary, series.terminal
-    types = (series.event.type, summary.event.type, terminal.event.type)
+    types = (series.event.type, series.summary.event.type, series.terminal.event.type)
     attempts: list[_Attempt] = []
     current: dict[Scalar, _Attempt] = {}
     for event in sorted((e for t in types for e in timeline.of_type(t)), key=lambda e: e.seq):
         if (group := scalar_at(event, series.group_by_path)) is None:
             continue
-        is_item = matches(series.event, event)
-        if group not in current or (is_item and current[group].claims):
-            current[group] = _Attempt()
+        last = current.get(group)
+        if last is None or _starts_again(series, last, event):
+            current[group] = _Attempt(repeats_group=last is not None and not last.ended)
             attempts.append(current[group])
-        if is_item:
-            current[group].items.append(event)
-        elif matches(summary.event, event) and value_at(event, summary.completed_path) is True:
-            current[group].claims.append(event)
-        elif matches(terminal.event, event):
-            current[group].terminals.append(event)
+        _file(series, current[group], event)
     return attempts
+
+
+def _starts_again(series: OrderedSeries, last: _Attempt, event: Event) -> bool:
+    is_first = same(value_at(event, series.index_path), 1)
+    return matches(series.event, event) and (is_first or bool(last.claims))
+
+
+def _file(series: OrderedSeries, attempt: _Attempt, event: Event) -> None:
+    summary = series.summary
+    attempt.ended = event.type != series.event.type
+    if matches(series.event, event):
+        attempt.items.append(event)
+    elif matches(summary.event, event) and value_at(event, summary.completed_path) is True:
+        attempt.claims.append(event)
+    elif matches(series.terminal.event, event):
+        attempt.terminals.append(event)
 
 
 def _advance(series: OrderedSeries, attempt: _Attempt, timeline: Timeline) -> SeriesMatch:
     items, total = attempt.items, _total(series, attempt.items) or series.min_items
+    if attempt.repeats_group:
+        group = series.group_by_path.removeprefix("/")
+        return SeriesMatch(total, (), reason=f"{series.title} 1 came twice under one {group}")
     for n, item in enumerate(items):
         fault = _item_fault(series, items[:n], item, timeline)
         if fault := fault or _unproven(series, items[:n], item, timeline):

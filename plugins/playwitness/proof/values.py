@@ -4,6 +4,7 @@ import json
 import math
 import operator
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -22,7 +23,12 @@ Scalar = tuple[bool, str | int | float]
 """A scalar as a dictionary key. The flag keeps `true` apart from `1`."""
 
 _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
-_ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+_ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
+    "gt": operator.gt,
+    "gte": operator.ge,
+    "lt": operator.lt,
+    "lte": operator.le,
+}
 _IN_WORDS = {
     "equals": "is",
     "one_of": "is one of",
