@@ -119,3 +119,13 @@ def test_ids_and_interactions_do_not_clash_across_profiles():
         with pytest.raises(TesterError, match=message) as error:
             Registry([puzzle, other])
         assert error.value.verdict.subtype == "registry_error"
+
+
+def test_the_manuals_gate_blocks_a_skipped_lap(load):
+    plugin = {}
+    exec(re.findall(r"```python\n(.*?)```", MANUAL, re.S)[0], plugin)
+    run = Run("racing", Registry([load(RACING)]))
+    (gate,) = plugin["playwitness_gates"](run.profile.id)
+    laps = [("key", ev("racing.lap-completed", {"lap": n})) for n in (1, 3)]
+    assert gate.check(run.package(laps[:1]), None) is None
+    assert gate.check(run.package(laps), None) == "A lap was skipped."
