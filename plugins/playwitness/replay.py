@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playwitness.browser.sealed import SealedBrowser
+from playwitness.decision.floor import same_failure
 from playwitness.evidence.folder import open_run
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.compare import same_picture
@@ -18,7 +19,7 @@ class Replay:
     frames: int
     """How many sealed frames were compared."""
     differing: tuple[str, ...]
-    """A line for each frame that differs, and for each take whose faults do."""
+    """A line for each frame that differs, and each fault that is new or did not recur."""
     faults: tuple[Fault, ...]
     """What went wrong this time."""
     same: bool
@@ -70,9 +71,8 @@ def _differences(sealed: Recording, again: Recording, pictures: Pictures) -> Ite
             yield f"{moment} was not reached ({frame.ref})"
         elif not same_picture(pictures, frame.hash, now[moment].hash):
             yield f"{moment} looks different ({frame.ref})"
-    before, after = ({_identity(fault) for fault in each.faults} for each in (sealed, again))
-    yield from (f"a fault did not recur: {fault}" for fault in sorted(before - after))
-    yield from (f"a new fault: {fault}" for fault in sorted(after - before))
+    yield from (f"a fault did not recur: {fault}" for fault in _only_in(sealed, again))
+    yield from (f"a new fault: {fault}" for fault in _only_in(again, sealed))
 
 
 def _frames(recording: Recording) -> dict[str, Frame]:
@@ -80,7 +80,7 @@ def _frames(recording: Recording) -> dict[str, Frame]:
     return {moment: frame for moment, frame in frames.items() if frame}
 
 
-def _identity(fault: Fault) -> str:
-    """A hang is interrupted wherever it happens to be, so only its moment identifies it."""
-    what = "" if fault.kind in ("hang", "crash") else f": {fault.message}"
-    return f"{fault.kind} during {fault.action_id or 'loading'}{what}"
+def _only_in(recording: Recording, other: Recording) -> Iterator[str]:
+    for fault in recording.faults:
+        if not any(same_failure(fault, each) for each in other.faults):
+            yield f"{fault.kind} during {fault.action_id or 'loading'}: {fault.message}"

@@ -22,6 +22,7 @@ from playwitness.evidence.folder import (
 )
 from playwitness.evidence.seal import BrokenEvidence, decode_json, encode_json, read_sealed
 from playwitness.evidence.snapshot import Snapshot
+from playwitness.hookspecs import Gate
 from playwitness.plugins import Plugins
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import resolve
@@ -59,12 +60,12 @@ def publish_refusal(
     try:
         evidence = _verified(run_dir, plugins)
     except BrokenEvidence as error:
-        return f"The evidence does not verify: {error}"
+        return f"verification: {error}"
     profile_id = evidence.playtest.request.proof_profile_id
     profile = next((each for each in evidence.profiles if each.id == profile_id), None)
     # The sealed registry is only the run's own word for what a profile's name demands.
     if profile is None or profile not in plugins.registry.profiles:
-        return f"The run's profile {profile_id!r} is not the one installed. Check the game again."
+        return f"profile: the run's {profile_id} is not the one installed. Check the game again."
     return publish.publish_refusal(
         evidence.playtest,
         profile,
@@ -139,9 +140,8 @@ def _rebuilt(
         if playtest.resolution is None:
             raise ValueError("the run has no resolution")
         first, second = map(plugins.judge, [slot.judge for slot in roll.judges] or DEFAULT_JUDGES)
-        gates = plugins.gates(request.proof_profile_id)
-        if absent := {result.gate for result in roll.gates} - {gate.name for gate in gates}:
-            raise LookupError(f"no plugin offers the gate {min(absent)!r}; load it and try again")
+        gates = plugins.gates(playtest.resolution.proof_profile_id)
+        _check_gates(roll, gates)
         return Assessor(
             playtest.run_id,
             request,
@@ -156,6 +156,15 @@ def _rebuilt(
         raise BrokenEvidence(f"{TAKES} cannot rebuild roll {roll.roll_id}: {error}") from error
 
 
+def _check_gates(roll: Roll, gates: Sequence[Gate]) -> None:
+    """A gate that is loaded must have run, or a forger could strike out one that blocked."""
+    ran, loaded = {result.gate for result in roll.gates}, {gate.name for gate in gates}
+    if absent := ran - loaded:
+        raise LookupError(f"no plugin offers the gate {min(absent)!r}. Load it and try again.")
+    if roll.judges and (unrun := loaded - ran):
+        raise LookupError(f"the gate {min(unrun)!r} is loaded now, but this roll never met it.")
+
+
 def _rebuilt_decision(evidence: Evidence, registry: Registry, rolls: Sequence[Roll]) -> Playtest:
     playtest = evidence.playtest
     return decide(
@@ -165,7 +174,7 @@ def _rebuilt_decision(evidence: Evidence, registry: Registry, rolls: Sequence[Ro
         resolution=playtest.resolution,
         rolls=rolls,
         transitions=playtest.transitions,
-        frame_hashes=evidence.pictures.hashes,
+        frame_hashes=evidence.pictures,
         error=playtest.error,
     )
 

@@ -98,7 +98,8 @@ def _obligations(roll: Roll) -> Iterator[str]:
             status = statuses[each.obligation_id]
             label = "Not seen" if status == "missing" else f"Expected, but {status}"
             why = each.reason or refusals.get(each.obligation_id)
-            yield f"- {label}: {_quote(each.title, NAME_BYTES)} {_quote(why) if why else ''}".strip()
+            detail = f" {_quote(why)}" if why else ""
+            yield f"- {label}: {_quote(each.title, NAME_BYTES)}{detail}"
     yield from (f"- Seen: {_quote(each.title, NAME_BYTES)}" for each in met)
 
 
