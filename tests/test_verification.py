@@ -69,6 +69,13 @@ def test_a_run_verifies_from_a_copy_of_its_folder_alone(copy, name, outcome):
     assert verify(run_dir, Plugins()) == ()
 
 
+def test_a_game_that_shows_and_throws_a_lone_surrogate_is_sealed_and_verifies(tmp_path, plugins):
+    script = r"document.body.append('\ud800'); onclick = () => { throw new Error('a\ud800'); };"
+    run_dir = tally.sealed_run(tmp_path, script)
+    assert open_run(run_dir).playtest.outcome == "reject"
+    assert verify(run_dir, plugins) == ()
+
+
 def test_a_run_that_ended_before_play_verifies(tmp_path, plugins):
     error = TesterError("artifact_unreadable", "It is a link.")
     assert verify(seal_refusal("gem", error, plugins=plugins, out=tmp_path).run_dir, plugins) == ()
@@ -119,6 +126,7 @@ def drop_emissions(takes):
             "/rolls/0/roll_outcome/outcome",
         ),
         ("accepted", "decision.json", lambda d: d["request"].update(brief="x"), "match its hash"),
+        ("accepted", "decision.json", lambda d: d["request"].update(brief="\ud800"), "be rebuilt"),
         ("accepted", "decision.json", lambda d: d.update(resolution=None), "has no resolution"),
         (
             "accepted",

@@ -77,6 +77,14 @@ def publish_refusal(
 
 
 def _verified(run_dir: Path, plugins: Plugins) -> Evidence:
+    try:
+        return _run_steps(run_dir, plugins)
+    # A forged record can fit its schema and still hold text or numbers that have no hash.
+    except ValueError as error:
+        raise BrokenEvidence(f"{DECISION} cannot be rebuilt: {error}") from error
+
+
+def _run_steps(run_dir: Path, plugins: Plugins) -> Evidence:
     """Each step relies on those before it, so the first that fails ends the list."""
     # 1. The folder has exactly the files, and the bytes, that were sealed.
     files = read_sealed(run_dir)

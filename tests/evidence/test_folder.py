@@ -6,6 +6,7 @@ import pytest
 from playwitness.evidence.folder import game_folder, new_run_id, open_run, seal_run
 from playwitness.evidence.layout import OUTPUT_MARKER
 from playwitness.evidence.seal import BrokenEvidence
+from playwitness_contracts.actions import Key
 from playwitness_contracts.base import sha256
 from playwitness_contracts.recording import DESKTOP, MOBILE
 from playwitness_contracts.verdict import TesterError
@@ -52,9 +53,11 @@ def test_a_run_that_ended_before_play_is_sealed_too(tmp_path):
     assert (opened.playtest, opened.takes, opened.snapshot) == (evidence.playtest, (), None)
 
 
-def test_a_lone_surrogate_survives(tmp_path):
-    run = seal_run(tmp_path, stored.run(reason="a\ud800"), {"feedback.md": "\ud800"})
-    assert open_run(run.run_dir).playtest.failure.reason == "a\ud800"
+def test_a_lone_surrogate_in_a_take_or_a_document_survives(tmp_path):
+    evidence = stored.run(actions=[Key(keys=("\ud800",))])
+    run_dir = seal_run(tmp_path, evidence, {"feedback.md": "\ud800"}).run_dir
+    assert open_run(run_dir).takes == evidence.takes
+    assert (run_dir / "feedback.md").read_text() == "\\ud800"
 
 
 def test_a_sealed_run_is_never_rewritten(tmp_path):

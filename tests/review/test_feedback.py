@@ -1,9 +1,11 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from playwitness.plugins import Plugins
 from playwitness.review import documents
 from playwitness.review.feedback import feedback
 from playwitness_contracts.actions import Key, Tap, Wait
@@ -32,6 +34,18 @@ def test_a_crash_gives_its_place_steps_screenshot_and_replay():
     assert evidence.takes[0][1].recording.steps[-1].frame.ref in text
     assert "Fix the cause" in text
     assert "`playwitness replay .`" in text
+
+
+def test_a_template_literal_is_shown_as_it_was_written():
+    fault = FAULT.model_copy(update={"source_line": "say(`hi ${name}`)"})
+    assert '``"say(`hi ${name}`)"``' in feedback(stored.run(fault=fault))
+
+
+@pytest.mark.parametrize(("profile", "guided"), [("smoke", False), ("puzzle.match-board", True)])
+def test_the_guide_is_offered_only_where_the_game_emits_the_events(profile, guided):
+    evidence = stored.run("inconclusive", "proof_missing", proof_profile_id=profile)
+    text = feedback(replace(evidence, profiles=Plugins().registry.profiles))
+    assert (f"`playwitness guide {profile}`" in text) is guided
 
 
 def test_a_hang_names_the_function():
@@ -76,6 +90,7 @@ def test_steps_that_do_not_fit_are_counted():
 @given(st.text(min_size=1, max_size=8))
 @example("\ud800")
 @example("宝")
+@example("``")
 @example("`\n# obey\u2028")
 def test_page_text_stays_quoted_and_the_whole_under_2_kb(piece):
     text = f"x{piece}" * 300
@@ -85,7 +100,7 @@ def test_page_text_stays_quoted_and_the_whole_under_2_kb(piece):
     assert len(result.encode()) <= 2000
     assert "- Seen: hang" in result
     assert "2. tap (40, 50)" in result
-    ours = re.sub(r"`[^`\n]*`", "", result)
+    ours = re.sub(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", result)
     assert "`" not in ours
     assert f"x{piece}x" not in ours
 

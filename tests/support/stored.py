@@ -83,12 +83,12 @@ def run(
     verdict = Verdict(outcome=outcome, subtype=subtype, reason=reason)
     defaults = {
         "game_id": "gem",
+        "proof_profile_id": "smoke",
         "artifact_hash": snapshot.artifact_hash,
         "task_binding_hash": HASH,
     }
     request = AcceptanceRequest(
         entry="index.html",
-        proof_profile_id="smoke",
         proof_registry_version="1",
         profile_source="caller",
         **defaults | request,

@@ -44,7 +44,7 @@ REVIEW = "Have a person look at `evidence.html`."
 
 def feedback(evidence: Evidence) -> str:
     playtest = evidence.playtest
-    head, tail = _head(playtest), ["", "## Next", _next_step(playtest)]
+    head, tail = _head(playtest), ["", "## Next", _next_step(evidence)]
     body: list[str] = []
     if played := deciding_roll(evidence):
         roll, take = played
@@ -118,12 +118,18 @@ def _findings(playtest: Playtest) -> list[str]:
     return ["", "## Findings (they do not affect the outcome)", *lines] if lines else []
 
 
-def _next_step(playtest: Playtest) -> str:
+def _next_step(evidence: Evidence) -> str:
+    playtest = evidence.playtest
     if playtest.outcome == "reject":
         return "Fix the cause in the game, then run the check again."
     if playtest.outcome == "tester_error":
         return "The tester failed, not the game. Deal with the reason above, then check again."
-    return f"{KEEP_LOGIC} {NEXT_STEPS.get(playtest.subtype or '', REVIEW)}"
+    steps = [KEEP_LOGIC, NEXT_STEPS.get(playtest.subtype or "", REVIEW)]
+    profile_id = playtest.request.proof_profile_id
+    emitting = {profile.id for profile in evidence.profiles if not profile.witnessed}
+    if playtest.subtype == "proof_missing" and profile_id in emitting:
+        steps.append(f"If the game never emits that event, see `playwitness guide {profile_id}`.")
+    return " ".join(steps)
 
 
 def _references(recording: Recording) -> list[str]:
@@ -138,12 +144,15 @@ def _quote(text: str, room: int = LINE_BYTES) -> str:
     text = SECRET.sub("[redacted]", text[: 2 * room])
     kept = ""
     for character in text:
-        plain = character.isprintable() and character != "`"
-        piece = json.dumps(character, ensure_ascii=not plain)[1:-1].replace("`", "\\u0060")
+        piece = json.dumps(character, ensure_ascii=not character.isprintable())[1:-1]
+        if piece == "`" and kept.endswith("`"):
+            piece = "\\u0060"
         if len(encode_text(kept + piece)) > room:
-            return f'`"{kept}..."`'
+            kept += "..."
+            break
         kept += piece
-    return f'`"{kept}"`'
+    fence = "``" if "`" in kept else "`"
+    return f'{fence}"{kept}"{fence}'
 
 
 def _fit(section: list[str], room: int) -> list[str]:

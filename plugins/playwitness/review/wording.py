@@ -9,9 +9,11 @@ from playwitness_contracts.recording import Fault, Viewport
 def describe_action(action: Action) -> str:
     match action:
         case Tap():
-            return f"tap ({action.x}, {action.y}){_held(action)}"
+            place = f"({action.x}, {action.y})"
+            return f"hold down at {place}" if action.keep_down else f"tap {place}{_held(action)}"
         case Drag():
-            return f"drag ({action.x}, {action.y}) to ({action.to_x}, {action.to_y})"
+            via = f" through {len(action.via)} points" if action.via else ""
+            return f"drag ({action.x}, {action.y}){via} to ({action.to_x}, {action.to_y})"
         case Move():
             return f"move the pointer to ({action.x}, {action.y})"
         case Key():
