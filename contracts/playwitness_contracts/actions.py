@@ -36,6 +36,8 @@ class Drag(Record):
     y: Pixel
     to_x: Pixel
     to_y: Pixel
+    via: Annotated[tuple[tuple[Pixel, Pixel], ...], Field(max_length=30)] = ()
+    """Points to pass through. With none, the drag is straight."""
 
 
 class Move(Record):

@@ -90,6 +90,11 @@ class Emission(Record):
     """Why the call was invalid. `payload_canonical` then only describes what was passed."""
 
 
+def action_id(index: int) -> str:
+    """The id of a recording's action, by its index from 0."""
+    return f"action-{index + 1}"
+
+
 class Step(Record):
     """One action and all that followed in its interval. The first interval includes the boot."""
 
@@ -105,7 +110,7 @@ class Step(Record):
 
 
 class Fault(Record):
-    kind: Literal["exception", "hang", "crash", "boot_error", "unloadable"]
+    kind: Literal["exception", "hang", "crash", "boot_error", "unloadable", "blank"]
     message: str
     file: str | None = None
     line: int | None = None
@@ -163,6 +168,11 @@ class Recording(Record):
         played = tuple(step.action for step in self.steps)
         return (*played, self.unfinished) if self.unfinished else played
 
+    @property
+    def frames(self) -> tuple[Frame, ...]:
+        """The boot frame, then the one after each action."""
+        return tuple(filter(None, (self.boot_frame, *(step.frame for step in self.steps))))
+
 
 class Control(Record):
     """The recording played again with some inputs withheld. With none withheld it is a twin."""
@@ -180,4 +190,4 @@ class Take(Record):
     recurrence: Recording | None = None
     """The same seed and inputs once more, played when a floor gate failed."""
     plain_faults: tuple[Fault, ...] | None = None
-    """What a page with nothing injected and the real clock raised at load, if one was opened."""
+    """What a page with nothing injected and the real clock did at load, if one was opened."""

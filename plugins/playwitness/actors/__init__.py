@@ -1,0 +1,9 @@
+"""The built-in actor, contributed through the same hook as anyone else's."""
+
+from playwitness.actors.explorer import Explorer
+from playwitness.hookspecs import Actor, hookimpl
+
+
+@hookimpl
+def playwitness_actors() -> list[Actor]:
+    return [Explorer()]

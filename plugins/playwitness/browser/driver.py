@@ -46,7 +46,6 @@ class Driver:
         self.now: float = 0
         self.frame = 0
         self.dragging = False
-        self.boot_error: str | None = None
         self.facts: dict[str, set[str]] = {n: set() for n in ("notices", "uncontrolled", "lacking")}
         self.committed_at: float | None = None
         self._gathered = Gathered()
@@ -119,7 +118,6 @@ class Driver:
 
     def absorb(self, report: dict[str, Any]) -> None:
         self.now, self.frame, self.dragging = report["now"], report["frame"], report["dragging"]
-        self.boot_error = self.boot_error or report.get("boot_error")
         gathered, receipt = self._gathered, report.get("receipt", {})
         gathered.emissions += report["emissions"]
         gathered.dialogs += report["dialogs"]

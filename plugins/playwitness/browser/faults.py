@@ -23,6 +23,7 @@ PROVOKED = {
     "dialog-loop": re.compile("playwitness stopped a dialog"),
 }
 """A finding's code for each error that a player's browser, or a real player, would not cause."""
+BARE_IMPORT = re.compile(r'Failed to resolve module specifier "([^"]+)"')
 NETWORK_FAILURE = re.compile(
     r"Failed to fetch|NetworkError|network error|'broken' state|cannot be decoded"
 )
@@ -42,6 +43,8 @@ def exception_fault(details: Mapping[str, Any], snapshot: Snapshot) -> Fault:
     described = thrown.get("description", thrown.get("value", details["text"]))
     message = as_text(re.split(r"\n\s+at ", str(described))[0])[:MAX_MESSAGE_CHARS]
     frames = [*details.get("stackTrace", {}).get("callFrames", ()), details]
+    if bare := BARE_IMPORT.search(message):
+        frames = [*_places_of(bare[1], details.get("url", ""), snapshot), *frames]
     return located(Fault(kind="exception", message=message), frames, snapshot)
 
 
@@ -65,6 +68,14 @@ def located(fault: Fault, frames: Iterable[Mapping[str, Any]], snapshot: Snapsho
 def as_text(text: str) -> str:
     """Half an emoji cannot be encoded, so it becomes a question mark."""
     return text.encode(errors="replace").decode()
+
+
+def _places_of(specifier: str, url: str, snapshot: Snapshot) -> list[dict[str, Any]]:
+    """The browser blames a module's first line for an import that it cannot resolve."""
+    quoted = re.compile(rb"(from|import)\s*['\"]" + re.escape(specifier.encode()) + rb"['\"]")
+    lines = snapshot.files.get(path_of(url) or "", b"").splitlines()
+    found = ((number, quoted.search(line)) for number, line in enumerate(lines))
+    return [{"url": url, "lineNumber": n, "columnNumber": at.start()} for n, at in found if at]
 
 
 def _excerpt(source: bytes, line: int, column: int) -> str:

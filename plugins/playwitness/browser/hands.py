@@ -16,7 +16,7 @@ Point = tuple[int, int]
 MARK = 1 | 4
 """Alt and Meta. The page script hides from the game every move that carries both."""
 OFF_PAGE = (-50, -50)
-DRAG_MOVES = 5
+DRAG_MOVES = 4
 DRAG_MOVE_MS = 34
 DRAG_START_SECONDS = 10
 SCROLLS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -40,7 +40,7 @@ class Hands:
             case Tap():
                 await self._tap(action, min(start + action.hold_ms, end))
             case Drag():
-                await self._drag(action, min(DRAG_MOVE_MS, (end - start) / (DRAG_MOVES + 1)))
+                await self._drag(action, end - start)
             case Move() if not self._touch and not self._pressed_at:
                 await asyncio.gather(*self._approach((action.x, action.y)))
                 self._left_at = (action.x, action.y)
@@ -62,16 +62,16 @@ class Hands:
             await self._driver.advance(release_at)
             await self._release(point, is_tap=True)
 
-    async def _drag(self, drag: Drag, pause_ms: float) -> None:
+    async def _drag(self, drag: Drag, budget_ms: float) -> None:
+        path = _path(drag)
+        pause_ms = min(DRAG_MOVE_MS, budget_ms // (len(path) + 2))
         if self._pressed_at:
             await self._release(self._pressed_at, is_tap=False)
         began = self._driver.tab.next("Input.dragIntercepted")
         await self._press((drag.x, drag.y))
         await self._driver.advance(self._driver.now + pause_ms)
-        for count in range(1, DRAG_MOVES + 1):
-            x = drag.x + (drag.to_x - drag.x) * count // DRAG_MOVES
-            y = drag.y + (drag.to_y - drag.y) * count // DRAG_MOVES
-            await self._slide((x, y))
+        for point in path:
+            await self._slide(point)
             await self._driver.advance(self._driver.now + pause_ms)
             if self._driver.dragging:
                 await self._drop(began, (drag.to_x, drag.to_y), pause_ms)
@@ -84,7 +84,7 @@ class Hands:
         done, _ = await asyncio.wait((began,), timeout=DRAG_START_SECONDS)
         for kind in ("dragEnter", "dragOver", "drop") if done else ():
             if kind == "drop":
-                await self._driver.advance(self._driver.now + pause_ms / 2)
+                await self._driver.advance(self._driver.now + pause_ms)
             where = {"x": point[0], "y": point[1], "data": began.result()["data"]}
             await self._driver.tab.send("Input.dispatchDragEvent", type=kind, **where)
 
@@ -152,3 +152,12 @@ class Hands:
         return self._driver.tab.send(
             "Input.dispatchTouchEvent", type=kind, touchPoints=points, timestamp=self._gesture_time
         )
+
+
+def _path(drag: Drag) -> list[Point]:
+    across, down = drag.to_x - drag.x, drag.to_y - drag.y
+    straight = [
+        (drag.x + across * count // DRAG_MOVES, drag.y + down * count // DRAG_MOVES)
+        for count in range(1, DRAG_MOVES)
+    ]
+    return [*(drag.via or straight), (drag.to_x, drag.to_y)]

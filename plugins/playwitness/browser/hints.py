@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from playwitness_contracts.base import Record
 from playwitness_contracts.recording import Box
 
@@ -22,6 +24,12 @@ class Hints(Record):
     listens: frozenset[str] = frozenset()
     """The input event types that the game listens to."""
     scrolls: tuple[Literal["up", "down"], ...] = ()
+    labels_below: tuple[str, ...] = ()
+    """Of the buttons that are below the window."""
+    rows: dict[int, int] = Field(default_factory=dict)
+    """For each band of the screen, a digest of the elements in it."""
+    busy: bool = False
+    """A timeout or an animation is about to end."""
     state: str = ""
     """What the game's own state hook claims."""
     frame_loops: int = 0

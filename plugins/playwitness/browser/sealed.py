@@ -25,7 +25,6 @@ from playwitness_contracts.actions import Action, Planned
 from playwitness_contracts.recording import (
     DESKTOP,
     Environment,
-    Fault,
     Recording,
     Viewport,
     VirtualClock,
@@ -124,11 +123,11 @@ class SealedBrowser:
                     session.act(planned.action, planned.aim)
             return session.recording()
 
-    def plain_faults(self, snapshot: Snapshot, viewport: Viewport) -> tuple[Fault, ...]:
-        """What the game throws at load with nothing injected and the real clock."""
-        with self._blank(snapshot, 0, viewport, None, None) as session:
+    def load_plain(self, snapshot: Snapshot, viewport: Viewport, pictures: Pictures) -> Recording:
+        """The game's load with nothing injected and the real clock."""
+        with self._blank(snapshot, 0, viewport, None, pictures) as session:
             session.boot_plain()
-            return session.faults
+            return session.recording()
 
     def close(self) -> None:
         with self._starting:

@@ -5,11 +5,12 @@ import re
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from playwitness.browser.driver import Driver
-from playwitness.browser.faults import exception_fault, provoked_by
+from playwitness.browser.faults import MAX_MESSAGE_CHARS, as_text, exception_fault, provoked_by
 from playwitness.browser.hands import Hands
 from playwitness.browser.hints import Hints
 from playwitness.browser.loop import PrivateLoop
@@ -17,7 +18,7 @@ from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
 from playwitness.browser.watchdog import PageLost
 from playwitness.vision.pictures import Pictures
-from playwitness_contracts.actions import Action, Aim, Move, Wait
+from playwitness_contracts.actions import Action, Aim, Wait
 from playwitness_contracts.recording import (
     Emission,
     Environment,
@@ -30,15 +31,17 @@ from playwitness_contracts.recording import (
     TimeAdvance,
     Viewport,
     VirtualClock,
+    action_id,
 )
 
-__all__ = ["PageLost", "Session"]
+__all__ = ["PageLost", "Session", "Withheld"]
 
 BOOT_MS = 100
 """Game time before the first action: enough frames for an engine to draw its first scene."""
 PLAIN_SECONDS = 0.5
 """Real time for a page with nothing injected to do as much."""
 MAX_FAULTS = 10
+BOOT_ERROR = "`${window.__gameBootError || window.__genBootErrorStack || ''}`"
 FONT_NEEDS = {
     "emoji font": (re.compile("[\U0001f300-\U0001faff]"), "\U0001f600"),
     "CJK font": (re.compile("[\u3040-\u30ff\u4e00-\u9fff]"), "\u6c38"),
@@ -46,6 +49,16 @@ FONT_NEEDS = {
 """The characters that need each font, and one that every such font has."""
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """The game does not hear the input, while the browser does its own work for it as before."""
+
+    prevented: tuple[str, ...]
+    """From the receipt of the real play."""
+    hover: bool = True
+    """The game still learns where the pointer went."""
 
 
 class Session:
@@ -75,6 +88,7 @@ class Session:
         self._action_id: str | None = None
         self._boot_emissions: list[dict[str, Any]] = []
         self._dialogs: list[str] = []
+        self._picture: str | None = None
         self._actual_seed: int | None = None
         self._instants = dict(blank.environment.instants_ms)
         tab.site = site
@@ -104,15 +118,16 @@ class Session:
             self.boot_frame = self._see(report, gathered.dialogs, png)
 
     def boot_plain(self) -> None:
-        """Load with nothing injected and the real clock, only to hear what the page throws."""
+        """Load with nothing injected and the real clock, only to see whether that fails too."""
 
-        async def load() -> None:
+        async def load() -> bytes:
             await self._driver.visit(self._site.entry_url)
             await asyncio.sleep(PLAIN_SECONDS)
-            await self._driver.tab.send("Runtime.evaluate", expression="0")
+            await self._hear_boot_error()
+            return await self._driver.screenshot()
 
         with suppress(PageLost):
-            self._watched(load())
+            self.boot_frame = Frame(hash=self._pictures.add(self._watched(load())))
 
     def act(
         self,
@@ -121,16 +136,12 @@ class Session:
         *,
         capture: bool = True,
         hints: bool = False,
-        withheld: Receipt | None = None,
+        withheld: Withheld | None = None,
     ) -> Step:
-        """Play one action through its whole interval. Raises `PageLost` on a hang or crash.
-
-        With `withheld`, the receipt from the real play, the browser does its own work for the
-        input in the same way, and the game hears nothing but where the pointer went.
-        """
+        """Play one action through its whole interval. Raises `PageLost` on a hang or crash."""
         if self._lost:
             raise self._lost
-        self._action, self._action_id = action, f"action-{len(self.steps) + 1}"
+        self._action, self._action_id = action, action_id(len(self.steps))
         budget = action.ms if isinstance(action, Wait) else self.clock.quantum_ms
         start, first_frame = self._driver.now, self._driver.frame
         report, png = self._watched(
@@ -167,6 +178,17 @@ class Session:
         report, png = self._watched(look())
         return self._see(report, self._dialogs, png)
 
+    def picture(self) -> str:
+        """The hash of a screenshot of this moment."""
+        if self._picture is None:
+
+            async def paint() -> bytes:
+                await self._driver.call("look", {"paint": True})
+                return await self._driver.screenshot()
+
+            self._picture = self._pictures.add(self._watched(paint()))
+        return self._picture
+
     def recording(self) -> Recording:
         survey = {} if self._lost or self._actual_seed is None else self._survey()
         facts, failed = self._driver.facts, self._site.failed
@@ -189,7 +211,7 @@ class Session:
                 "unfinished": self._action,
                 "faults": self.faults,
                 "failed_requests": tuple(sorted(failed, key=lambda request: request.url)),
-                "notices": tuple(sorted(facts["notices"] | provoked)),
+                "notices": tuple(sorted(facts["notices"] | provoked | self._site.notices)),
             }
         )
 
@@ -215,19 +237,23 @@ class Session:
         self._instants["navigation_committed"] = round((committed - began) * 1000)
         self._actual_seed = await self._driver.call("seed")
         await self._driver.advance(0)
-        self._instants["boot"] = round((time.monotonic() - committed) * 1000)
+        self._instants["boot"] = round((time.monotonic() - began) * 1000)
         seen = await self._finish(BOOT_MS, sight)
-        self._instants["interactive"] = round((time.monotonic() - committed) * 1000)
-        if self._driver.boot_error:
-            self._faults.append(Fault(kind="boot_error", message=self._driver.boot_error))
+        self._instants["interactive"] = round((time.monotonic() - began) * 1000)
+        await self._hear_boot_error()
         return seen
 
+    async def _hear_boot_error(self) -> None:
+        answer = await self._driver.tab.send("Runtime.evaluate", expression=BOOT_ERROR)
+        if message := answer["result"].get("value"):
+            first_line = as_text(str(message)).partition("\n")[0][:MAX_MESSAGE_CHARS]
+            self._faults.append(Fault(kind="boot_error", message=first_line))
+
     async def _play(
-        self, action: Action, end: float, sight: dict[str, bool], withheld: Receipt | None
+        self, action: Action, end: float, sight: dict[str, bool], withheld: Withheld | None
     ) -> tuple[dict[str, Any], bytes | None]:
         if withheld:
-            how = {"prevented": withheld.prevented, "hover": not isinstance(action, Move)}
-            await self._driver.call("withhold", how)
+            await self._driver.call("withhold", asdict(withheld))
         await self._hands.perform(action, end)
         return await self._finish(end, sight)
 
@@ -243,9 +269,8 @@ class Session:
         self.text = (*(ScreenText(**each) for each in report["text"] or ()), *spoken)
         if report["hints"]:
             self.hints = Hints(**report["hints"])
-        if png is None:
-            return None
-        return Frame(hash=self._pictures.add(png), text=self.text)
+        self._picture = None if png is None else self._pictures.add(png)
+        return Frame(hash=self._picture, text=self.text) if self._picture else None
 
     def _survey(self) -> dict[str, Any]:
         frames = [self.boot_frame, *(step.frame for step in self.steps)]

@@ -3,6 +3,7 @@
 import mimetypes
 import posixpath
 import re
+from codecs import BOM_UTF8
 from urllib.parse import quote, unquote, urlsplit
 
 from playwright.async_api import Route
@@ -16,6 +17,7 @@ ORIGIN = "http://playwitness.localhost"
 MAX_FAILED_REQUESTS = 50
 """A game may ask for a new missing file on every frame."""
 DECLARES_CHARSET = re.compile(rb"<meta[^>]+charset", re.IGNORECASE)
+FENCE = re.compile(rb"\A[^<]*```")
 SOURCE_SUFFIXES = (".html", ".htm", ".js", ".mjs", ".css")
 
 _types = mimetypes.MimeTypes()  # Python's own table, so that every machine serves the same.
@@ -35,6 +37,18 @@ class Site:
         self.failed: dict[FailedRequest, None] = {}
         self.error: TesterError | None = None
         """A file that the game asked for could not be read safely."""
+
+    @property
+    def notices(self) -> set[str]:
+        """The ways in which a model's output arrives unfit to be a page."""
+        page = self.snapshot.files.get(self.snapshot.entry, b"<").removeprefix(BOM_UTF8).lower()
+        _, opened, last_script = page.rpartition(b"<script")
+        holds = {
+            "empty-page": not page.strip(),
+            "cut-off": opened and b"</script" not in last_script,
+            "markdown-fence": FENCE.search(page),
+        }
+        return {code for code, found in holds.items() if found}
 
     async def answer(self, route: Route) -> None:
         url, resource = route.request.url, route.request.resource_type

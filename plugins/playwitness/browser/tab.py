@@ -69,12 +69,12 @@ class Tab:
         answer: dict[str, Any] = await self._protocol.send(method, params)
         return answer
 
-    def on(self, event: str, handler: Callable[[Any], object]) -> None:
+    def on(self, event: str, handler: Callable[[Any], None]) -> None:
         self._protocol.on(event, handler)
 
     def next(self, event: str) -> asyncio.Future[Any]:
         future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-        self._protocol.once(event, lambda params: future.done() or future.set_result(params))
+        self._protocol.once(event, lambda it: None if future.done() else future.set_result(it))
         return future
 
     async def close(self) -> None:

@@ -7,10 +7,11 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Literal
 
+from playwitness.decision.findings import BROKEN_VALUE
 from playwitness.judges.claims import Claim
-from playwitness.judges.numbers import numbers_in, wording
 from playwitness.judges.reader import Reader
 from playwitness.vision.boxes import padded, shared_area
+from playwitness.vision.numbers import numbers_in, wording
 from playwitness.vision.words import Kind, vocabulary
 from playwitness_contracts.recording import Frame, ScreenText
 
@@ -21,8 +22,6 @@ MIN_NEW_WORDING = 0.5  # Or this share of all the letters is new, as when a pass
 MIN_REDRAWN = 1 / 3  # Or this share of the picture: more than a move on a board repaints.
 ENDING_KINDS: tuple[Kind, ...] = ("win", "loss", "ending", "restart")
 STAGE_KINDS: tuple[Kind, ...] = ("floor", "level", "stage")
-
-_BROKEN_VALUE = re.compile(r"(?<![A-Z])NaN(?![a-z])|undefined|\[object ?Object\]")
 
 
 @dataclass(frozen=True)
@@ -214,7 +213,7 @@ class Examination:
 
 
 def _is_broken(text: str) -> bool:
-    return _BROKEN_VALUE.search(text) is not None
+    return BROKEN_VALUE.search(text) is not None
 
 
 def _is_numeral(text: str) -> bool:

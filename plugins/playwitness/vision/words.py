@@ -23,6 +23,11 @@ Kind = Literal[
     "continue",
     "avoid",
     "instruction",
+    "hold",
+    "drag",
+    "rub",
+    "timing",
+    "clock",
 ]
 
 _GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.

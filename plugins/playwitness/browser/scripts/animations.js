@@ -4,8 +4,7 @@
 import { after, before, dispatch, listen, openWindows, realFrame, silence } from "./native.js";
 
 const CSS_EVENTS = ["animationstart", "animationiteration", "animationend", "animationcancel"]
-  .concat(["transitionrun", "transitionstart", "transitionend", "transitioncancel"])
-  .concat(["webkitAnimationEnd", "webkitTransitionEnd"]);
+  .concat(["transitionrun", "transitionstart", "transitionend", "transitioncancel"]);
 // Less than this between two times is rounding.
 const EPSILON_MS = 0.01;
 
@@ -16,6 +15,9 @@ let guarded = false;
 
 /** The game time before which no known animation has an event to send. */
 export let nextAnimationEvent = Infinity;
+
+export const hasAnimationEndingWithin = (ms) =>
+  [...tracked].some(([each, { time }]) => each.effect?.getComputedTiming().endTime - time <= ms);
 
 function silenceTrusted(event) {
   // An animation of no length is never listed, so only the browser can tell of its end.
@@ -98,8 +100,9 @@ function stepOne(animation, state, elapsed, now) {
   state.started ||= active >= 0;
   const left = state.rate < 0 ? state.time : endTime - state.time;
   if (left <= EPSILON_MS && animation.playState !== "paused") {
-    thaw(animation);
-    if (animation.playbackRate !== 0) animation.finish();
+    // Chromium restarts an animation whose rate is restored while it stands at its end.
+    animation.currentTime = Math.min(endTime, state.time + 1) / 2;
+    animation.finish();
     return [...events, ...finalEvents(animation, "end", "finish", activeDuration)];
   }
   const iteration = Math.max(0, Math.floor(active / duration));
@@ -132,5 +135,12 @@ export function installAnimations(win) {
     silenceAnimationEvents(root);
   });
   for (const name of ["finish", "reverse"]) before(win.Animation.prototype, name, thaw);
+  // The browser sends only its own events under their old names too.
+  for (const name of ["addEventListener", "removeEventListener"]) {
+    before(win.EventTarget.prototype, name, (_, args) => {
+      const isOld = typeof args[0] === "string" && /^webkit(Animation|Transition)/.test(args[0]);
+      if (isOld) args[0] = args[0].slice("webkit".length).toLowerCase();
+    });
+  }
   guardAnimations();
 }

@@ -12,7 +12,7 @@ import { pump, startPump } from "./pump.js";
 import { installRandom, reseed } from "./random.js";
 import { installScreen, screenText } from "./screen.js";
 import { dialogs, installSeal, leaving } from "./seal.js";
-import { bootError, survey } from "./survey.js";
+import { survey } from "./survey.js";
 import { clock, installTime } from "./time.js";
 import { callbacksUntil, installTimers } from "./timers.js";
 import { finishAllPainting } from "./webgl.js";
@@ -81,10 +81,9 @@ async function advance(end, sight) {
   if (!finished) return { ...takeReport(false), finished };
   callbacks = null;
   await settleLayout();
-  const failure = booted ? null : bootError();
   booted = true;
   if (sight) withhold(null);
-  return { ...takeReport(sight), ...(sight && look(sight)), finished, boot_error: failure };
+  return { ...takeReport(sight), ...(sight && look(sight)), finished };
 }
 
 function scroll(dx, dy) {

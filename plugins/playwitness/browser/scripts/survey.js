@@ -1,5 +1,5 @@
 // Facts about the page and the machine, read once when a recording ends.
-import { clip, lacking, notices, uncontrolled, windows } from "./native.js";
+import { lacking, notices, uncontrolled, windows } from "./native.js";
 
 const MAX_CANVASES = 8;
 const OVERFLOW_SLACK_PX = 8;
@@ -30,9 +30,4 @@ export function survey(samples) {
     return { backing: [canvas.width, canvas.height], scale };
   });
   return { canvases, device_pixel_ratio: Number(devicePixelRatio) || 1 };
-}
-
-export function bootError() {
-  const error = window.__gameBootError || window.__genBootErrorStack;
-  return error ? clip(error.message ?? error, 500) : null;
 }

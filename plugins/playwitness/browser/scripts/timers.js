@@ -18,6 +18,9 @@ let nesting = 0;
 /** How many callbacks wait for the next frame. Loops that pile up make it grow. */
 export const frameLoops = () => frameRequests.size;
 
+export const hasTimeoutWithin = (ms) =>
+  [...timers.values()].some((timer) => !timer.repeats && timer.due <= clock.now + ms);
+
 function enqueue(timer) {
   timer.nesting = nesting + 1;
   timer.due = clock.now + Math.max(timer.delay, nesting > FREE_NESTING ? MINIMUM_MS : 0);

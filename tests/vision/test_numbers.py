@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playwitness.judges.numbers import numbers_in
+from playwitness.vision.numbers import numbers_in
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,142 @@
+"""The one orchestrator. Every interface decides a game by calling `run_acceptance`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playwitness.assessment import Assessor, RollId
+from playwitness.browser.sealed import SealedBrowser
+from playwitness.browser.stage import Stage
+from playwitness.collecting.takes import Collector
+from playwitness.decision.final import decide
+from playwitness.decision.merge import needs_second_roll
+from playwitness.evidence.folder import Evidence, Run, new_run_id, seal_run
+from playwitness.evidence.history import claim
+from playwitness.evidence.snapshot import Snapshot
+from playwitness.hookspecs import Judge
+from playwitness.plugins import Plugins
+from playwitness.proof.required import resolve
+from playwitness.review import documents
+from playwitness.vision.pictures import Pictures
+from playwitness_contracts.base import content_hash
+from playwitness_contracts.decision import Phase, Roll, Transition
+from playwitness_contracts.proof import ProofObligationResolution
+from playwitness_contracts.recording import Take, VirtualClock
+from playwitness_contracts.request import AcceptanceRequest
+from playwitness_contracts.verdict import TesterError, Verdict
+
+RESTARTABLE = ("environment_", "browser_")
+"""The subtypes of a fault in the infrastructure, which earns one restart with the same input."""
+
+
+@dataclass
+class _Run:
+    """What a run has come to so far."""
+
+    request: AcceptanceRequest
+    snapshot: Snapshot | None
+    plugins: Plugins
+    run_id: str = field(default_factory=new_run_id)
+    pictures: Pictures = field(default_factory=Pictures)
+    resolution: ProofObligationResolution | None = None
+    takes: list[tuple[Take, ...]] = field(default_factory=list)
+    rolls: list[Roll] = field(default_factory=list)
+
+
+def run_acceptance(
+    request: AcceptanceRequest,
+    snapshot: Snapshot,
+    *,
+    browser: SealedBrowser,
+    clock: VirtualClock,
+    judges: tuple[Judge, Judge],
+    plugins: Plugins,
+    out: Path,
+    on_progress: Callable[[str], None] | None = None,
+) -> Run:
+    """Play, judge and seal. A fault of the game or of the machine is an outcome, not an error."""
+    with claim(out, request) as sealed:
+        if sealed:
+            return sealed
+        run = _Run(request, snapshot, plugins)
+        stage, say = Stage(browser, snapshot, clock, run.pictures), on_progress or (lambda _: None)
+        try:
+            _roll(run, 1, stage, judges, say)
+            if needs_second_roll(run.rolls[0]):
+                _roll(run, 2, stage, judges, say)
+        except TesterError as error:
+            return _seal(run, out, error.verdict)
+        return _seal(run, out, None)
+
+
+def seal_refusal(game_id: str, error: TesterError, *, plugins: Plugins, out: Path) -> Run:
+    """Seal the record of a game for which no request could be made."""
+    request = AcceptanceRequest(
+        game_id=game_id,
+        entry="",
+        artifact_hash=Snapshot({}, "").artifact_hash,
+        proof_profile_id="auto",
+        proof_registry_version=plugins.registry.version,
+        profile_source="auto",
+        task_binding_hash=content_hash(game_id),
+    )
+    return _seal(_Run(request, None, plugins), out, error.verdict)
+
+
+def _roll(
+    run: _Run,
+    roll_id: RollId,
+    stage: Stage,
+    judges: tuple[Judge, Judge],
+    say: Callable[[str], None],
+) -> None:
+    actor = run.plugins.actor(run.request.actor)
+    collector = Collector(stage, _assessor(run, judges), actor, say)
+    try:
+        takes = collector.collect(roll_id)
+    except TesterError as error:
+        if not (error.verdict.subtype or "").startswith(RESTARTABLE):
+            raise
+        takes = collector.collect(roll_id)
+    say("judging")
+    run.takes.append(takes)
+    # A lone page's snapshot grows as it asks for files, and every roll is bound to all of them.
+    grown = stage.snapshot.artifact_hash != run.request.artifact_hash
+    run.request = run.request.model_copy(update={"artifact_hash": stage.snapshot.artifact_hash})
+    assessor = _assessor(run, judges)
+    if grown and run.rolls:
+        run.rolls[0] = assessor.assess(1, run.takes[0])
+    run.rolls.append(assessor.assess(roll_id, takes))
+
+
+def _assessor(run: _Run, judges: tuple[Judge, Judge]) -> Assessor:
+    registry = run.plugins.registry
+    run.resolution = resolve(run.request, registry)
+    gates = run.plugins.gates(run.resolution.proof_profile_id)
+    return Assessor(run.run_id, run.request, registry, run.resolution, judges, gates, run.pictures)
+
+
+def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
+    registry, request = run.plugins.registry, run.request
+    # Files that were first read in a roll that did not finish belong to no evidence.
+    is_bound = run.snapshot is not None and run.snapshot.artifact_hash == request.artifact_hash
+    rolls, takes = (run.rolls, run.takes[: len(run.rolls)]) if is_bound else ([], [])
+    phases: list[Phase] = ["PRECHECK"]
+    phases += ["COLLECTING"] if run.resolution else []
+    phases += ["JUDGING"] if any(roll.judges for roll in rolls) else []
+    playtest = decide(
+        run_id=run.run_id,
+        request=request,
+        registry=registry,
+        resolution=run.resolution,
+        rolls=rolls,
+        transitions=[
+            Transition(phase=phase, run_id=run.run_id, artifact_hash=request.artifact_hash)
+            for phase in phases
+        ],
+        frame_hashes=run.pictures,
+        error=error,
+    )
+    snapshot = run.snapshot if is_bound else None
+    evidence = Evidence(playtest, tuple(takes), tuple(registry.profiles), run.pictures, snapshot)
+    return seal_run(out, evidence, documents(evidence))

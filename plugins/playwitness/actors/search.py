@@ -1,0 +1,194 @@
+"""The search: play on while that gets somewhere, else return by replay to a promising state."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from playwitness.actors.moves import Move
+from playwitness.actors.policy import Policy
+from playwitness.actors.scout import Scout, Turn
+from playwitness.actors.view import View
+from playwitness.browser.stage import Stage
+from playwitness.vision.numbers import wording
+from playwitness_contracts.actions import Planned, Wait
+
+WAIT = Planned(action=Wait())
+MAX_SETTLING_WAITS = 5
+MAX_IDLE_MOVES = 10
+"""Moves in a row that change nothing. Returning then keeps them out of the sealed roll."""
+MAX_FRUITLESS_MOVES = 40
+MAX_PATH = 400
+"""Actions in one roll, which is four minutes of play."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far a play has come."""
+
+    progress: int
+    """Steps of the objective."""
+    merit: float = 0
+    """Nearness to the next step, such as a score."""
+    successes: int = 0
+    setbacks: int = 0
+    is_over: bool = False
+    is_done: bool = False
+    state: Hashable = None
+    """The game's own account of its state, where it gives one."""
+
+
+class Goal(Protocol):
+    def standing(self, turns: Sequence[Turn], view: View) -> Standing: ...
+
+
+@dataclass
+class Node:
+    turns: tuple[Turn, ...]
+    standing: Standing
+    view: View
+    state: Hashable
+    parent: "Node | None" = None
+    move: Move | None = None
+    returns: float = 0
+    moves_since_gain: int = 0
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        return self.standing.progress, self.standing.merit
+
+
+class Search:
+    def __init__(self, scout: Scout, goal: Goal, stage: Stage) -> None:
+        self._scout, self._goal, self._stage = scout, goal, stage
+        self._policy = Policy(scout.words, scout.random)
+        self._archive: dict[Hashable, Node] = {}
+        self._visits: Counter[Hashable] = Counter()
+        self._ambient: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+        self.trial = scout.trial(stage=stage)
+
+    def run(self, opening: Sequence[Planned] = ()) -> Node:
+        """The first node that meets the goal, else the one that came nearest."""
+        for planned in opening:
+            self.trial.act(planned)
+        self._settle(0, at_least=1)
+        best = node = self._note(None, None)
+        idle = fruitless = 0
+        while not node.standing.is_done and self._scout.has_budget:
+            parent, node = node, self._step(node)
+            best = max(best, node, key=lambda each: (each.standing.is_done, each.rank))
+            idle = idle + 1 if node.state == parent.state else 0
+            fruitless = 0 if node.rank > parent.rank else fruitless + 1
+            has_failed = node.standing.is_over or node.standing.setbacks > parent.standing.setbacks
+            is_stuck = idle >= MAX_IDLE_MOVES or fruitless >= MAX_FRUITLESS_MOVES
+            if not node.standing.is_done and (has_failed or is_stuck or len(node.turns) > MAX_PATH):
+                node, idle, fruitless = self._return_from(node, has_failed, idle), 0, 0
+        return best
+
+    def _step(self, node: Node) -> Node:
+        screen, before = _screen(node), node.parent.view if node.parent else None
+        played = self._policy.choose(node.view, node.state, screen, before, node.move)
+        for count, planned in enumerate(played.actions, 1):
+            self.trial.act(planned, look=count == len(played.actions))
+        self._policy.remember_faces(played, self.trial.view)
+        standing = self._goal.standing(self.trial.turns, self.trial.view)
+        has_changed = self._state(standing, self.trial.view) != node.state
+        if has_changed or self.trial.view.hints.busy:
+            self._settle(standing.progress, at_least=standing.progress > node.standing.progress)
+        child = self._note(node, played)
+        reward = self._reward(node, child)
+        self._policy.learn(played, screen, reward)
+        # A result often comes one move after the choice that earned it.
+        if abs(reward) >= 1 and node.parent and node.move:
+            self._policy.learn(node.move, _screen(node.parent), reward / 2)
+        return child
+
+    def _settle(self, progress: int, at_least: int) -> None:
+        """Wait while the screen moves. What keeps on moving is scenery, and is then ignored."""
+        for count in range(MAX_SETTLING_WAITS):
+            before = self.trial.view
+            if count >= at_least and not (before.hints.busy or before.hints.canvases):
+                return
+            step, after = self.trial.act(WAIT), self.trial.view
+            ambient = self._ambient[_layout(progress, after)]
+            moved = {key for key, _ in before.marks.items() ^ after.marks.items()} - ambient
+            if count and not step.emissions and _layout(0, before) == _layout(0, after):
+                ambient |= moved
+                if not after.hints.busy or not moved:
+                    return
+            elif not moved and not step.emissions and not after.hints.busy:
+                return
+
+    def _state(self, standing: Standing, view: View) -> Hashable:
+        if standing.state is not None:
+            looks = tuple(spot.looks for spot in view.spots if spot.kind in ("button", "cell"))
+            return hash((standing.progress, standing.state, looks, standing.is_over))
+        ambient = self._ambient[_layout(standing.progress, view)]
+        marks = frozenset(item for item in view.marks.items() if item[0] not in ambient)
+        return hash((standing.progress, standing.successes, marks, view.hints.state))
+
+    def _note(self, parent: Node | None, played: Move | None) -> Node:
+        view, turns = self.trial.view, tuple(self.trial.turns)
+        standing = self._goal.standing(turns, view)
+        node = Node(turns, standing, view, self._state(standing, view), parent, played)
+        if parent and node.rank <= parent.rank:
+            node.moves_since_gain = parent.moves_since_gain + 1
+        self._visits[node.state] += 1
+        known = self._archive.get(node.state)
+        is_sound = not standing.is_over and (
+            not parent or standing.setbacks == parent.standing.setbacks
+        )
+        if (is_sound or not parent) and (known is None or len(turns) < len(known.turns)):
+            node.returns = known.returns if known else 0
+            self._archive[node.state] = node
+        return node
+
+    def _reward(self, parent: Node, child: Node) -> float:
+        before, after = parent.standing, child.standing
+        if after.progress > before.progress:
+            return 2.0
+        if after.is_over or after.setbacks > before.setbacks:
+            return -1.5
+        if child.state == parent.state:
+            return -1.2
+        gain = (after.merit > before.merit) + 0.5 * (after.successes > before.successes)
+        return gain + (0.3 if self._visits[child.state] == 1 else -0.4)
+
+    def _return_from(self, node: Node, has_failed: bool, idle: int) -> Node:
+        doubted: Node | None = node
+        for blame in (1.0, 1.0, 0.6, 0.3) if has_failed else (0.3,):
+            if doubted:
+                self._archive.get(doubted.state, doubted).returns += blame
+                doubted = doubted.parent
+        same = self._archive.get(node.state) if idle else None
+        target = same if same and same.returns < 4 else self._promising()
+        target.returns += 1
+        self.trial.close()
+        self.trial = self._scout.trial(target.turns, self._stage)
+        return target
+
+    def _promising(self) -> Node:
+        nodes = list(self._archive.values())
+        furthest = max(node.standing.progress for node in nodes)
+        merits = sorted({node.standing.merit for node in nodes}, reverse=True)
+        behind = {merit: place for place, merit in enumerate(merits)}
+        weights = [
+            0.08 ** min(furthest - node.standing.progress, 2)
+            * math.exp(-0.7 * min(behind[node.standing.merit], 6))
+            / (1 + node.returns) ** 1.3
+            / (1 + node.moves_since_gain) ** 1.5
+            for node in nodes
+        ]
+        return self._scout.random.choices(nodes, weights)[0]
+
+
+def _layout(progress: int, view: View) -> Hashable:
+    """Stays the same while only numbers and pictures change."""
+    return progress, frozenset(wording(spot.label) for spot in view.spots if spot.kind == "button")
+
+
+def _screen(node: Node) -> Hashable:
+    """The situation in which a move is learnt about: the step reached, and the longest wording."""
+    longest = max((wording(line.text) for line in node.view.text), key=len, default="")
+    return _layout(node.standing.progress, node.view), longest

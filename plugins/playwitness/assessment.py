@@ -1,0 +1,174 @@
+"""From a roll's takes to its guarded record. It is pure, so `verify` can do it all again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from playwitness.decision.consensus import reach_consensus
+from playwitness.decision.findings import findings_in, unanswered_input
+from playwitness.decision.floor import check_floor, withheld_code
+from playwitness.decision.guards import guard_roll
+from playwitness.hookspecs import Gate, Judge
+from playwitness.proof.registry import Registry
+from playwitness.proof.required import required_obligations
+from playwitness.vision.compare import is_blank
+from playwitness.vision.pictures import Pictures
+from playwitness.witness.reading import Reading
+from playwitness.witness.reported import Reporter
+from playwitness_contracts.base import content_hash, derive_seed
+from playwitness_contracts.decision import GateResult, Roll, RollEvidence
+from playwitness_contracts.judging import JudgePackage, JudgeSlot, PlayedAction, Slot
+from playwitness_contracts.obligations import Obligation
+from playwitness_contracts.profile import Profile
+from playwitness_contracts.proof import ProofObligationResolution
+from playwitness_contracts.recording import Frame, Take
+from playwitness_contracts.request import AcceptanceRequest
+from playwitness_contracts.verdict import TesterError, Verdict
+
+RollId = Literal[1, 2]
+
+
+def roll_seeds(request: AcceptanceRequest, roll_id: RollId) -> tuple[int, int]:
+    """The game's seed and the actor's."""
+    game_seed = request.seed if roll_id == 1 else derive_seed("game", request.seed, roll_id)
+    return game_seed, derive_seed("policy", request.seed, roll_id)
+
+
+@dataclass(frozen=True)
+class Assessor:
+    run_id: str
+    request: AcceptanceRequest
+    registry: Registry
+    resolution: ProofObligationResolution
+    judges: tuple[Judge, Judge]
+    gates: Sequence[Gate]
+    pictures: Pictures
+
+    @property
+    def profile(self) -> Profile:
+        return self.registry.select(self.resolution.proof_profile_id)
+
+    @property
+    def obligations(self) -> tuple[Obligation, ...]:
+        return required_obligations(self.profile, self.resolution)
+
+    @property
+    def reporter(self) -> Reporter:
+        return Reporter(self.request, self.profile, self.registry)
+
+    def is_blank(self, frame: Frame) -> bool:
+        return is_blank(self.pictures.image(frame.hash))
+
+    def read(self, take: Take, *, hopeful: bool = False) -> Reading:
+        return Reading(take, self.reporter, self.obligations, self.pictures, hopeful=hopeful)
+
+    def assess(self, roll_id: RollId, takes: Sequence[Take]) -> Roll:
+        floor = check_floor(takes, self.is_blank)
+        findings = findings_in([take.recording for take in takes])
+        take, proof = takes[floor.take or 0], {}
+        try:
+            if floor.verdict is None:
+                readings = [self.read(each) for each in takes]
+                best = max(readings, key=lambda each: (each.nominated, each.responded))
+                take, proof = best.take, self._proof(roll_id, best)
+                deaf = [each.take.recording.viewport for each in readings if not each.responded]
+                findings += tuple(unanswered_input(v.touch) for v in deaf if best.responded)
+        except TesterError as error:
+            proof = {"problem": error.verdict}
+        recording, (game_seed, policy_seed) = take.recording, roll_seeds(self.request, roll_id)
+        evidence = RollEvidence(
+            roll_id=roll_id,
+            artifact_hash=self.request.artifact_hash,
+            requested_seed=game_seed,
+            actual_seed=recording.actual_seed,
+            policy_seed=policy_seed,
+            viewport=recording.viewport,
+            clock=recording.clock,
+            environment=recording.environment,
+            floor=floor,
+            findings=findings,
+            resolution_hash=self.resolution.resolution_hash,
+            **proof,
+        )
+        return guard_roll(evidence, self.request, self.profile, self.resolution, self.pictures)
+
+    def _proof(self, roll_id: RollId, reading: Reading) -> dict[str, Any]:
+        package = self._package(reading)
+        package_hash = content_hash(package)
+        a = self._sitting(self.judges[0], "judge-a", roll_id, package, package_hash)
+        b = self._sitting(self.judges[1], "judge-b", roll_id, package, package_hash)
+        return {
+            "problem": _why_unanswered(reading),
+            "actions": reading.timeline.ledger,
+            "events": reading.timeline.events,
+            "excluded_events": reading.timeline.excluded,
+            "proof_obligations": reading.candidates,
+            "package_hash": package_hash,
+            "judges": (a, b),
+            "consensus": reach_consensus(package, a, b),
+            "gates": tuple(self._gate_result(gate, package) for gate in self.gates),
+        }
+
+    def _package(self, reading: Reading) -> JudgePackage:
+        recording = reading.take.recording
+        boot_frame, *frames = recording.frames
+        actions = tuple(
+            PlayedAction(action_id=step.action_id, action=step.action, post_frame=frame)
+            for step, frame in zip(recording.steps, frames, strict=True)
+        )
+        scope = [ref for each in actions for ref in (each.action_id, each.post_frame.ref)]
+        scope += [str(event.seq) for event in reading.timeline.events]
+        return JudgePackage(
+            artifact_hash=self.request.artifact_hash,
+            brief=self.request.brief,
+            profile=self.profile,
+            proof_registry_version=self.request.proof_registry_version,
+            words=self.request.words,
+            boot_frame=boot_frame,
+            actions=actions,
+            comparisons=reading.comparisons(),
+            events=reading.timeline.events,
+            obligations=reading.candidates,
+            text_reference_scope=tuple(dict.fromkeys(scope)),
+        )
+
+    def _sitting(
+        self, judge: Judge, slot: Slot, roll_id: RollId, package: JudgePackage, package_hash: str
+    ) -> JudgeSlot:
+        seed = derive_seed(self.run_id, roll_id, package_hash, slot)
+        result = failure = None
+        try:
+            result = judge.judge(package, self.pictures, seed)
+        except Exception as error:  # A plugin's fault is one slot's error, and the run goes on.
+            failure = f"{type(error).__name__}: {error}"
+        return JudgeSlot(
+            slot=slot,
+            judge=judge.name,
+            built_in=getattr(judge, "built_in", False),
+            session_id=f"{self.run_id}/{roll_id}/{slot}",
+            policy_seed=seed,
+            package_hash=package_hash,
+            result=result,
+            error=failure,
+        )
+
+    def _gate_result(self, gate: Gate, package: JudgePackage) -> GateResult:
+        try:
+            reason = gate.check(package, self.pictures)
+        except Exception as error:
+            failure = f"The gate {gate.name} failed: {type(error).__name__}: {error}"
+            raise TesterError("registry_error", failure) from error
+        return GateResult(gate=gate.name, passed=reason is None, reason=reason or "")
+
+
+def _why_unanswered(reading: Reading) -> Verdict | None:
+    """When no input had an effect, a cause that lies outside the game's logic."""
+    recording = reading.take.recording
+    if reading.responded:
+        return None
+    if not reading.experiments.is_too_noisy():
+        return withheld_code(recording)
+    clocks = ", ".join(recording.environment.uncontrolled_clocks)
+    cause = f"a clock that cannot be driven ({clocks})" if clocks else "real time or a race"
+    reason = f"Two identical plays differ too much to compare. The likely cause is {cause}."
+    return Verdict(outcome="inconclusive", subtype="nondeterministic", reason=reason)

@@ -1,0 +1,43 @@
+"""All that a play depends on but its actions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from playwitness.browser.sealed import SealedBrowser
+from playwitness.browser.session import Session
+from playwitness.evidence.snapshot import Snapshot
+from playwitness.vision.pictures import Pictures
+from playwitness_contracts.actions import Planned
+from playwitness_contracts.recording import DESKTOP, Recording, Viewport, VirtualClock
+
+
+@dataclass(frozen=True)
+class Stage:
+    browser: SealedBrowser
+    snapshot: Snapshot
+    clock: VirtualClock
+    pictures: Pictures = field(default_factory=Pictures)
+    seed: int = 1
+    viewport: Viewport = DESKTOP
+
+    def open(self, *, capture: bool = True, hints: bool = False) -> Session:
+        return self.browser.open(
+            self.snapshot,
+            seed=self.seed,
+            viewport=self.viewport,
+            clock=self.clock,
+            pictures=self.pictures,
+            capture=capture,
+            hints=hints,
+        )
+
+    def play(self, actions: Iterable[Planned], *, name_hangs: bool = False) -> Recording:
+        return self.browser.play(
+            self.snapshot,
+            actions,
+            seed=self.seed,
+            viewport=self.viewport,
+            clock=self.clock,
+            pictures=self.pictures,
+            name_hangs=name_hangs,
+        )

@@ -1,0 +1,120 @@
+"""Collects one roll's takes: an actor scouts, and its plan is played again as evidence."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from playwitness.actors.scout import Broke, Plan, Scout
+from playwitness.assessment import Assessor, RollId, roll_seeds
+from playwitness.browser.session import PageLost
+from playwitness.browser.stage import Stage
+from playwitness.collecting.controls import run_controls
+from playwitness.collecting.shrinking import shrink
+from playwitness.decision.floor import first_failure, needs_plain_page, same_failure
+from playwitness.hookspecs import Actor
+from playwitness.witness.experiments import Probe
+from playwitness_contracts.actions import INPUT_TYPES, Planned
+from playwitness_contracts.recording import Fault, Recording, Take
+from playwitness_contracts.verdict import TesterError
+
+SHRINK_TRIES = 24
+HANG_SHRINK_TRIES = 1
+"""Each try of a hang costs its whole CPU budget."""
+MAX_CONTROL_ROUNDS = 4
+"""Each round may refute some events, after which others are nominated in their place."""
+MAX_BLIND_PROBES = 2
+
+
+@dataclass(frozen=True)
+class Collector:
+    """`stage` has the run's browser, snapshot and clock. A roll sets the seed and the window."""
+
+    stage: Stage
+    assessor: Assessor
+    actor: Actor
+    say: Callable[[str], None]
+
+    def collect(self, roll_id: RollId) -> tuple[Take, ...]:
+        request, profile = self.assessor.request, self.assessor.profile
+        first = request.viewport or profile.viewport
+        takes: list[Take] = []
+        for viewport in dict.fromkeys(filter(None, (first, profile.also_at))):
+            stage = replace(self.stage, seed=roll_seeds(request, roll_id)[0], viewport=viewport)
+            takes.append(self._take(stage, roll_id))
+            if takes[-1].recurrence:
+                break
+        return tuple(takes)
+
+    def _take(self, stage: Stage, roll_id: RollId) -> Take:
+        where = f"roll {roll_id}, {stage.viewport.width}x{stage.viewport.height}"
+        self.say(f"exploring ({where})")
+        assessor, policy_seed = self.assessor, roll_seeds(self.assessor.request, roll_id)[1]
+        with Scout(stage, assessor.reporter, assessor.obligations, roll_id, policy_seed) as scout:
+            try:
+                plan = self.actor.plan(scout)
+            except Broke as broke:
+                self.say(f"shrinking a failure ({where})")
+                return self._failed_take(broke.stage, _shrunk(broke), None)
+        self.say(f"playing {len(plan.actions)} actions ({where})")
+        stage = plan.stage or stage
+        recording = stage.play(plan.actions)
+        if first_failure(recording, assessor.is_blank):
+            return self._failed_take(stage, plan.actions, recording)
+        self.say(f"running controls ({where})")
+        return self._controlled(stage, recording, plan)
+
+    def _failed_take(
+        self, stage: Stage, actions: Sequence[Planned], recording: Recording | None
+    ) -> Take:
+        with ThreadPoolExecutor(1) as pool:
+            again = pool.submit(stage.play, actions, name_hangs=True)
+            recording = recording or stage.play(actions)
+            fault = first_failure(recording, self.assessor.is_blank)
+            plain = self._plain_faults(stage) if fault and needs_plain_page(fault) else None
+            return Take(recording=recording, recurrence=again.result(), plain_faults=plain)
+
+    def _plain_faults(self, stage: Stage) -> tuple[Fault, ...]:
+        plain = stage.browser.load_plain(stage.snapshot, stage.viewport, stage.pictures)
+        return plain.faults or tuple(filter(None, [first_failure(plain, self.assessor.is_blank)]))
+
+    def _controlled(self, stage: Stage, recording: Recording, plan: Plan) -> Take:
+        take, asked = Take(recording=recording), set[Probe]()
+        probes = list(plan.probes)
+        with suppress(TesterError):  # An invalid event: the assessment reports it.
+            for _ in range(MAX_CONTROL_ROUNDS):
+                if not self.assessor.profile.witnessed:
+                    reading = self.assessor.read(take, hopeful=True)
+                    probes += reading.wanted_probes()
+                    probes += [] if probes or reading.responded else _blind_probes(recording)
+                if not (new := sorted(set(probes) - asked)):
+                    break
+                asked.update(new)
+                controls = (*take.controls, *run_controls(stage, recording, new))
+                take = Take(recording=recording, controls=controls)
+        return take
+
+
+def _blind_probes(recording: Recording) -> list[Probe]:
+    """For a game that reports nothing: whether its inputs do anything at all."""
+    frames = recording.frames
+    moved = [
+        Probe((index,), (index,))
+        for index, step in enumerate(recording.steps)
+        if step.action.type in INPUT_TYPES and frames[index] != frames[index + 1]
+    ]
+    return moved[:MAX_BLIND_PROBES]
+
+
+def _shrunk(broke: Broke) -> Sequence[Planned]:
+    def fails(actions: Sequence[Planned]) -> int | None:
+        with broke.stage.open(capture=False) as session:
+            for count, planned in enumerate(actions, 1):
+                with suppress(PageLost):
+                    session.act(planned.action, capture=False)
+                if session.faults:
+                    return count if same_failure(session.faults[0], broke.fault) else None
+        return None
+
+    tries = HANG_SHRINK_TRIES if broke.fault.kind == "hang" else SHRINK_TRIES
+    return shrink(broke.actions, fails, tries)
