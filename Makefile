@@ -24,7 +24,7 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/oxlint --deny-warnings $(PAGE_SCRIPTS)
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 # Rewrites contracts/schemas/ from the records.
 schemas: .venv/installed

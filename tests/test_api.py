@@ -15,6 +15,8 @@ def test_a_key_returns_the_sealed_decision_until_the_game_changes(tmp_path):
     assert (first.game, first.outcome, first.mode) == ("door", "accept", "shadow")
     assert first.playtest.run_id == first.run_dir.name
     assert check(game, shadow=True, **settings).run_dir == first.run_dir
+    harder = check(game, **{**settings, "profile": "puzzle"})
+    assert (harder.outcome, harder.subtype) == ("tester_error", "profile_contract_error")
     write_tree(game, {"index.html": GOOD + "\n"})
     assert check(game, shadow=True, **settings).run_dir != first.run_dir
 

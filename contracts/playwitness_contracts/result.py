@@ -43,9 +43,9 @@ class Result(Record):
         return Playtest.model_validate_json((self.run_dir / "decision.json").read_bytes())
 
     @classmethod
-    def of(cls, playtest: Playtest, run_dir: Path, seconds: float) -> Self:
+    def of(cls, game: str, playtest: Playtest, run_dir: Path, seconds: float) -> Self:
         return cls(
-            game=playtest.request.game_id,
+            game=game,
             outcome=playtest.outcome,
             subtype=playtest.subtype,
             profile=playtest.request.proof_profile_id,

@@ -70,7 +70,7 @@ def test_overriding_a_fixture_changes_the_built_in_test(tmp_path):
     records = {record["game"]: record for record in project.records()}
     assert "no-chromium" in records["browser"]["failure"]["reason"]
     assert "no browser today" in records["fixture"]["failure"]["reason"]
-    assert records["judges"]["subtype"] == "judge_error"
+    assert "the sceptic was asked" in records["judges"]["failure"]["reason"]
     decision = json.loads(Path(records["clock"]["run_dir"], "decision.json").read_bytes())
     assert decision["rolls"][0]["clock"]["quantum_ms"] == 250
 

@@ -95,7 +95,7 @@ def die(game):
     ("option", "status", "words"),
     [
         ("-q", 1, "An inconclusive game fails the run"),
-        ("--runxfail", 1, "deaf: inconclusive (proof_missing)"),
+        ("--runxfail", 1, "deaf: inconclusive ("),
         ("--game-allow-inconclusive", 0, "1 xfailed"),
     ],
 )

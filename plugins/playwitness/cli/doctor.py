@@ -1,6 +1,5 @@
 """`playwitness doctor`: tries what a run needs, and gives the fix for whatever is missing."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -11,10 +10,6 @@ from playwitness.play import play_snapshot
 from playwitness_contracts.recording import DESKTOP, VirtualClock
 from playwitness_contracts.verdict import TesterError
 
-BROWSER_FIX = (
-    "Install the system package chromium-headless-shell, or run `playwright install "
-    "chromium-headless-shell`, or set PLAYWITNESS_BROWSER to a Chromium."
-)
 FIXES = {
     "webgl": "Use a Chromium that has SwiftShader, such as Debian's or Playwright's.",
     "emoji font": "Install the system package fonts-noto-color-emoji.",
@@ -40,15 +35,13 @@ def trials() -> Iterator[Trial]:
             for name, fix in FIXES.items():
                 yield Trial(name, "failed", fix) if name in browser.lacking else Trial(name, "ok")
     except TesterError as error:
-        yield Trial("browser", "failed", f"{error} {BROWSER_FIX}")
+        yield Trial("browser", "failed", str(error))
 
 
 def _sandbox(browser: SealedBrowser) -> Trial:
     if browser.sandboxed:
         return Trial("sandbox", "ok")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        return Trial("sandbox", "warning", "Off for root. Run untrusted games as another user.")
-    return Trial("sandbox", "warning", "Off. Allow unprivileged user namespaces to turn it on.")
+    return Trial("sandbox", "warning", "Off for root. Run untrusted games as another user.")
 
 
 def _clock(browser: SealedBrowser) -> Trial:
@@ -58,4 +51,4 @@ def _clock(browser: SealedBrowser) -> Trial:
         seen = [play.wait().text, play.wait().text]
     if seen == ["waiting", "rang"]:
         return Trial("clock", "ok")
-    return Trial("clock", "failed", f"A timer showed {seen}. Try another Chromium. {BROWSER_FIX}")
+    return Trial("clock", "failed", f"A timer showed {seen}. Try another Chromium.")

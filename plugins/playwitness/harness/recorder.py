@@ -48,8 +48,8 @@ class Recorder:
         if line := getattr(report, RESULT_FIELD, None):
             self._record(report.nodeid, Result.model_validate_json(line))
         elif report.failed and (game := self.game_of(report.nodeid)):
-            cause = getattr(getattr(report.longrepr, "reprcrash", None), "message", report.longrepr)
-            self._record_lost(report.nodeid, game, f"A fixture failed: {cause}")
+            cause = getattr(report.longrepr, "reprcrash", report.longrepr)
+            self._record_lost(report.nodeid, game, f"The check could not be run: {cause}")
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:

@@ -21,7 +21,7 @@ MAX_FINDINGS = 5
 
 def headline(result: Result) -> str:
     subtype = f" ({result.subtype})" if result.subtype else ""
-    reason = "" if result.accepted else f": {result.failure.reason}"
+    reason = "" if result.accepted else f": {_why(result)}"
     return printable(f"{result.game}: {OUTCOME_WORDS[result.outcome]}{subtype}{reason}")
 
 
@@ -48,10 +48,11 @@ def shown(path: Path) -> str:
 def _details(result: Result) -> Iterator[tuple[Label, str]]:
     failure = result.failure
     if not result.accepted:
-        yield "why", failure.reason
-    if failure.file:
+        yield "why", _why(result)
+    if failure.file and failure.file not in failure.reason:
         yield "where", f"{failure.file}:{failure.line}" if failure.line else failure.file
-    for each in result.obligations:
+    never_tried = failure.layer == "mechanical" or result.outcome == "tester_error"
+    for each in () if never_tried else result.obligations:
         if each.status == "satisfied":
             yield "seen", each.title
         else:
@@ -63,6 +64,12 @@ def _details(result: Result) -> Iterator[tuple[Label, str]]:
     if step := _next_step(result):
         yield "next", step
     yield "evidence", shown(result.run_dir / "evidence.html")
+
+
+def _why(result: Result) -> str:
+    """An inconclusive reason ends with what was seen and not seen, which get lines of their own."""
+    reason = result.failure.reason
+    return reason.partition(" Seen: ")[0] if result.outcome == "inconclusive" else reason
 
 
 def _next_step(result: Result) -> str | None:

@@ -11,10 +11,12 @@ from playwitness.evidence.layout import mark_output
 from playwitness.hookspecs import Judge
 from playwitness.intake.errors import UsageError, as_usage_error
 from playwitness.intake.games import Game
+from playwitness.intake.manifest import broken_contract
 from playwitness.intake.request import AUTO, build_request, read_game
 from playwitness.intake.settings import Settings, load_settings
 from playwitness.plugins import Plugins
 from playwitness_contracts.recording import VirtualClock
+from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import TesterError
 
@@ -48,24 +50,25 @@ class Checker:
         try:
             manifest, snapshot = read_game(game, self.settings)
             request = build_request(game, manifest, snapshot, self.settings, self.plugins.registry)
+            run = run_acceptance(
+                request,
+                snapshot,
+                browser=browser,
+                clock=clock,
+                judges=judges,
+                plugins=self.plugins,
+                out=out,
+                on_progress=on_progress,
+            )
+            _refuse_another_question(request, run.playtest.request)
         except TesterError as error:
             return self.refuse(game, error)
-        run = run_acceptance(
-            request,
-            snapshot,
-            browser=browser,
-            clock=clock,
-            judges=judges,
-            plugins=self.plugins,
-            out=out,
-            on_progress=on_progress,
-        )
-        return Result.of(run.playtest, run.run_dir, time.monotonic() - started)
+        return Result.of(game.id, run.playtest, run.run_dir, time.monotonic() - started)
 
     def refuse(self, game: Game, error: TesterError) -> Result:
         """Seal the record of a game that could not be played."""
         run = seal_refusal(game.id, error, plugins=self.plugins, out=self.output_folder())
-        return Result.of(run.playtest, run.run_dir, 0)
+        return Result.of(game.id, run.playtest, run.run_dir, 0)
 
     def output_folder(self) -> Path:
         out = self.settings.out
@@ -81,6 +84,17 @@ def _judges(settings: Settings, plugins: Plugins) -> tuple[Judge, Judge]:
     spare = [name for name in reversed(Settings().judges) if name not in settings.judges]
     first, second, *_ = *settings.judges, *spare
     return plugins.judge(first), plugins.judge(second)
+
+
+def _refuse_another_question(asked: AcceptanceRequest, sealed: AcceptanceRequest) -> None:
+    """A key that was first used for a smoke check must not answer for a genre."""
+    same_source = (asked.profile_source == AUTO) == (sealed.profile_source == AUTO)
+    same_profile = same_source and asked.proof_profile_id in (AUTO, sealed.proof_profile_id)
+    if asked.idempotency_key and not (same_profile and asked.brief == sealed.brief):
+        raise broken_contract(
+            f"The key {asked.idempotency_key!r} was already used for this game with another "
+            "profile or brief. Use a new key."
+        )
 
 
 def _refuse_output_in_a_game(out: Path, games: Sequence[Game]) -> None:

@@ -18,9 +18,12 @@ SETTINGS_FILE = "playwitness.toml"
 PYPROJECT = "pyproject.toml"
 _REQUEST = AcceptanceRequest.model_fields
 
+Name = Annotated[str, Field(min_length=1)]
+"""An empty one is usually an unset shell variable, and must not pass for "not given"."""
+
 
 class Settings(Record):
-    profile: TypedText | None = None
+    profile: Name | None = None
     brief: TypedText | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = _REQUEST["seed"].default
     viewport: TypedViewport | None = None
@@ -32,8 +35,8 @@ class Settings(Record):
     words: Words = Words()
     shadow: bool = False
     allow_inconclusive: bool = False
-    task: TypedText | None = None
-    key: TypedText | None = None
+    task: Name | None = None
+    key: Name | None = None
     out: Path = Path("reports/playwitness")
     root: Path | None = None
     plugins: tuple[str, ...] = ()
