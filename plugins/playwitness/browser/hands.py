@@ -33,6 +33,10 @@ class Hands:
         self._keys_down: set[str] = set()
         self._gesture_time = time.time()
 
+    async def withdraw(self) -> None:
+        """The browser's pointer starts in the window's corner, where it would hover."""
+        await self._mouse("mouseMoved", OFF_PAGE, modifiers=MARK)
+
     async def perform(self, action: Action, end: float) -> None:
         """Do what the action asks. Game time runs while a press is held, but never past `end`."""
         start = self._driver.now
@@ -130,7 +134,7 @@ class Hands:
             clicks = ["mousePressed", "mouseReleased"] if is_tap else []
         hover = [self._mouse("mouseMoved", point)] if self._touch and is_tap else []
         buttons = [self._button(kind, point) for kind in clicks]
-        await asyncio.gather(*hover, *buttons, self._mouse("mouseMoved", OFF_PAGE, modifiers=MARK))
+        await asyncio.gather(*hover, *buttons, self.withdraw())
         self._left_at = point
 
     def _approach(self, point: Point) -> list[Awaitable[Any]]:

@@ -235,7 +235,9 @@ class Session:
         await self._driver.load(self._site.entry_url)
         committed = self._driver.committed_at or began
         self._instants["navigation_committed"] = round((committed - began) * 1000)
-        self._actual_seed = await self._driver.call("seed")
+        self._actual_seed, _ = await asyncio.gather(
+            self._driver.call("seed"), self._hands.withdraw()
+        )
         await self._driver.advance(0)
         self._instants["boot"] = round((time.monotonic() - began) * 1000)
         seen = await self._finish(BOOT_MS, sight)

@@ -29,6 +29,7 @@ let withheld = null;
 let arrived = null;
 let handling = null;
 let touchCancelled = false;
+let restingAt = "0,0";
 
 /** For the explorer: the input types that the game listens to, and the elements that listen. */
 export const listenedTypes = new Set();
@@ -92,8 +93,21 @@ function withholdEvent(type, event) {
   if (withheld.prevented.includes(type) || type === "submit") event.preventDefault();
 }
 
+/**
+ * After a load or a layout, the browser tells elements that a resting pointer has entered or left
+ * them. It does so on a real frame, which falls at no fixed point of the game.
+ */
+function isFromRestingPointer(type, event) {
+  if (!HOVER.includes(type) || event.pointerType === "touch") return false;
+  const place = `${event.screenX},${event.screenY}`;
+  if (type === "pointermove") restingAt = place;
+  return isPumping() || !clock.booted || (place === restingAt && !type.endsWith("move"));
+}
+
 function onInput(type, event) {
-  if (!event.isTrusted || isPumping()) return;
+  if (!event.isTrusted) return;
+  if (isFromRestingPointer(type, event)) return silence(event);
+  if (isPumping()) return;
   guardAnimations();
   if (type === "contextmenu") prevent(event);
   // The runner marks the moves that take the pointer off the page and back.

@@ -25,7 +25,6 @@ const INSTALLERS = [
 
 const installed = new WeakSet();
 let callbacks = null;
-let booted = false;
 
 function install(win) {
   const addListeners = () => {
@@ -76,12 +75,12 @@ function takeReport(endsStep) {
 async function advance(end, sight) {
   if (!callbacks) await settleLayout();
   callbacks ??= callbacksUntil(end);
-  const signalledBoot = () => !booted && (window.__gameBooted || window.__genBooted);
+  const signalledBoot = () => !clock.booted && (window.__gameBooted || window.__genBooted);
   const finished = await pump(callbacks, () => leaving.url, signalledBoot);
   if (!finished) return { ...takeReport(false), finished };
   callbacks = null;
   await settleLayout();
-  booted = true;
+  clock.booted = true;
   if (sight) withhold(null);
   return { ...takeReport(sight), ...(sight && look(sight)), finished };
 }

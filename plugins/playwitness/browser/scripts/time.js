@@ -8,7 +8,9 @@ const BUSY_READS = 20000;
 const CREEP_MS = 0.05;
 
 /** `now` is game time in milliseconds; `frame` counts the animation frames that have begun. */
-export const clock = { now: CONFIG.now, frame: CONFIG.frame, callbacks: 0, reads: 0, crept: 0 };
+export const clock = {
+  now: CONFIG.now, frame: CONFIG.frame, callbacks: 0, reads: 0, crept: 0, booted: false,
+};
 export const frameTime = (frame) => (frame * 50) / 3;
 
 export function pageTime() {
