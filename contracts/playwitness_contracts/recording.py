@@ -37,7 +37,7 @@ class ScreenText(Record):
     text: str
     box: Box
     source: Literal["dom", "canvas", "dialog", "ocr"]
-    """A dialog is not in the picture, and has an empty box."""
+    """The dialogs of one step are drawn into the picture together, and share a box."""
 
 
 class Frame(Record):

@@ -5,6 +5,7 @@ import base64
 import json
 import secrets
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +15,7 @@ from playwitness.browser.loop import within
 from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
 from playwitness.browser.watchdog import Watchdog
-from playwitness_contracts.recording import Viewport, VirtualClock
+from playwitness_contracts.recording import Box, ScreenText, Viewport, VirtualClock
 from playwitness_contracts.verdict import TesterError
 
 LOAD_SECONDS = 90
@@ -35,6 +36,13 @@ class Gathered:
     prevented: list[str] = field(default_factory=list)
     callbacks: int = 0
     navigations: int = 0
+
+
+@dataclass(frozen=True)
+class View:
+    text: tuple[ScreenText, ...]
+    hints: dict[str, Any] | None
+    png: bytes | None
 
 
 class Driver:
@@ -128,9 +136,25 @@ class Driver:
         for name, known in self.facts.items():
             known.update(report[name])
 
+    @property
+    def dialogs(self) -> list[str]:
+        return list(dict.fromkeys(self._gathered.dialogs))
+
     def take(self) -> Gathered:
         taken, self._gathered = self._gathered, Gathered()
         return taken
+
+    async def see(self, report: dict[str, Any], dialogs: Sequence[str], paint: bool) -> View:
+        """What is on the screen, with the step's dialogs drawn over the page."""
+        text = [ScreenText(**each) for each in report["text"] or ()]
+        if dialogs:
+            box = await self.call("showDialog", "\n".join(dialogs))
+            text = [each for each in text if not _is_under(each.box, box)]
+            text += (ScreenText(text=each, box=box, source="dialog") for each in dialogs)
+        png = await self.screenshot() if paint else None
+        if dialogs:
+            await self.call("hideDialog")
+        return View(tuple(text), report["hints"], png)
 
     async def screenshot(self) -> bytes:
         shot = await self.tab.send("Page.captureScreenshot", optimizeForSpeed=True)
@@ -159,3 +183,7 @@ class Driver:
         if self._loading:
             self.facts["uncontrolled"].add("loading")
             self._loading.clear()
+
+
+def _is_under(box: Box, cover: Box) -> bool:
+    return all(0 <= box[i] + box[i + 2] / 2 - cover[i] <= cover[i + 2] for i in (0, 1))

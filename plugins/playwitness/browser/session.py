@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
-from playwitness.browser.driver import Driver
+from playwitness.browser.driver import Driver, View
 from playwitness.browser.faults import MAX_MESSAGE_CHARS, as_text, exception_fault, provoked_by
 from playwitness.browser.hands import Hands
 from playwitness.browser.hints import Hints
@@ -112,10 +112,9 @@ class Session:
             self._lose(PageLost(Fault(kind="unloadable", message=message)))
             return
         with suppress(PageLost):
-            report, png = self._watched(self._boot(_sight(capture, hints), name_hangs))
-            gathered = self._driver.take()
-            self._boot_emissions = gathered.emissions
-            self.boot_frame = self._see(report, gathered.dialogs, png)
+            view = self._watched(self._boot(_sight(capture, hints), name_hangs))
+            self._boot_emissions = self._driver.take().emissions
+            self.boot_frame = self._see(view)
 
     def boot_plain(self) -> None:
         """Load with nothing injected and the real clock, only to see whether that fails too."""
@@ -144,9 +143,7 @@ class Session:
         self._action, self._action_id = action, action_id(len(self.steps))
         budget = action.ms if isinstance(action, Wait) else self.clock.quantum_ms
         start, first_frame = self._driver.now, self._driver.frame
-        report, png = self._watched(
-            self._play(action, start + budget, _sight(capture, hints), withheld)
-        )
+        view = self._watched(self._play(action, start + budget, _sight(capture, hints), withheld))
         gathered, self._action = self._driver.take(), None
         emissions, self._boot_emissions = self._boot_emissions + gathered.emissions, []
         step = Step(
@@ -162,7 +159,7 @@ class Session:
                 carry_ms=round(self._driver.now - self._driver.frame * 50 / 3, 3),
                 ok=True,
             ),
-            frame=self._see(report, gathered.dialogs, png),
+            frame=self._see(view),
             emissions=tuple(Emission(**each) for each in emissions),
         )
         self.steps.append(step)
@@ -170,23 +167,14 @@ class Session:
 
     def look(self, *, capture: bool = True, hints: bool = False) -> Frame | None:
         """Look again, with no time passing."""
-
-        async def look() -> tuple[dict[str, Any], bytes | None]:
-            report = await self._driver.call("look", _sight(capture, hints))
-            return report, await self._driver.screenshot() if capture else None
-
-        report, png = self._watched(look())
-        return self._see(report, self._dialogs, png)
+        return self._see(self._watched(self._look(_sight(capture, hints))))
 
     def picture(self) -> str:
         """The hash of a screenshot of this moment."""
         if self._picture is None:
-
-            async def paint() -> bytes:
-                await self._driver.call("look", {"paint": True})
-                return await self._driver.screenshot()
-
-            self._picture = self._pictures.add(self._watched(paint()))
+            png = self._watched(self._look({"paint": True})).png
+            assert png is not None
+            self._picture = self._pictures.add(png)
         return self._picture
 
     def recording(self) -> Recording:
@@ -226,9 +214,7 @@ class Session:
     ) -> None:
         self.close()
 
-    async def _boot(
-        self, sight: dict[str, bool], name_hangs: bool
-    ) -> tuple[dict[str, Any], bytes | None]:
+    async def _boot(self, sight: dict[str, bool], name_hangs: bool) -> View:
         if name_hangs:
             await self._driver.watchdog.prepare_to_name()
         began = time.monotonic()
@@ -253,25 +239,26 @@ class Session:
 
     async def _play(
         self, action: Action, end: float, sight: dict[str, bool], withheld: Withheld | None
-    ) -> tuple[dict[str, Any], bytes | None]:
+    ) -> View:
         if withheld:
             await self._driver.call("withhold", asdict(withheld))
         await self._hands.perform(action, end)
         return await self._finish(end, sight)
 
-    async def _finish(
-        self, end: float, sight: dict[str, bool]
-    ) -> tuple[dict[str, Any], bytes | None]:
+    async def _finish(self, end: float, sight: dict[str, bool]) -> View:
         report = await self._driver.advance(end, sight)
-        return report, await self._driver.screenshot() if sight["paint"] else None
+        self._dialogs = self._driver.dialogs
+        return await self._driver.see(report, self._dialogs, sight["paint"])
 
-    def _see(self, report: dict[str, Any], dialogs: list[str], png: bytes | None) -> Frame | None:
-        self._dialogs = dialogs
-        spoken = (ScreenText(text=text, box=(0, 0, 0, 0), source="dialog") for text in dialogs)
-        self.text = (*(ScreenText(**each) for each in report["text"] or ()), *spoken)
-        if report["hints"]:
-            self.hints = Hints(**report["hints"])
-        self._picture = None if png is None else self._pictures.add(png)
+    async def _look(self, sight: dict[str, bool]) -> View:
+        report = await self._driver.call("look", sight)
+        return await self._driver.see(report, self._dialogs, sight["paint"])
+
+    def _see(self, view: View) -> Frame | None:
+        self.text = view.text
+        if view.hints:
+            self.hints = Hints(**view.hints)
+        self._picture = None if view.png is None else self._pictures.add(view.png)
         return Frame(hash=self._picture, text=self.text) if self._picture else None
 
     def _survey(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 import { freezeAnimations, installAnimations, silenceAnimationEvents } from "./animations.js";
 import { installCanvas } from "./canvas.js";
 import { emissions, installChannel } from "./channel.js";
+import { hideDialog, showDialog } from "./dialog.js";
 import { hints, scrollerFor } from "./hints.js";
 import { installInput, isDragging, listenFirst, takeReceipt, withhold } from "./input.js";
 import { installLoading, waiting } from "./loading.js";
@@ -93,8 +94,10 @@ function scroll(dx, dy) {
 
 const COMMANDS = {
   advance,
+  hideDialog,
   look,
   scroll,
+  showDialog,
   withhold,
   seed: () => CONFIG.seed,
   answer: (text) => void (dialogs.typed = text),

@@ -13,7 +13,7 @@ const QUIET_STYLE = `* { caret-color: transparent !important;
 // Hit testing tells what covers what, so for a moment everything must take part in it.
 const SOLID_STYLE = "* { pointer-events: auto !important }";
 
-function adoptStyle(win, css) {
+export function adoptStyle(win, css) {
   const sheet = new win.CSSStyleSheet();
   sheet.replaceSync(css);
   win.document.adoptedStyleSheets.push(sheet);

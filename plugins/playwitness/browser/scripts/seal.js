@@ -13,7 +13,7 @@ export const dialogs = { texts: [], count: 0, typed: null };
 /** The game's own page that it asked to go to. The runner takes it there, on the same clock. */
 export const leaving = { url: null };
 
-function showDialog(message) {
+function noteDialog(message) {
   if (++dialogs.count > MAX_DIALOGS_PER_STEP) {
     throw new DOMException("playwitness stopped a dialog that kept coming back", "AbortError");
   }
@@ -24,13 +24,13 @@ function showDialog(message) {
 }
 
 function installDialogs(win) {
-  wrap(win, "alert", (_, __, [message]) => showDialog(message));
+  wrap(win, "alert", (_, __, [message]) => noteDialog(message));
   wrap(win, "confirm", (_, __, [message]) => {
-    showDialog(message);
+    noteDialog(message);
     return dialogs.count <= MAX_DIALOG_TEXTS;
   });
   wrap(win, "prompt", (_, __, [message, suggested]) => {
-    showDialog(message);
+    noteDialog(message);
     const first = dialogs.count === 1 && (dialogs.typed || suggested);
     return first ? `${first}` : ANSWERS[(dialogs.count - 1) % ANSWERS.length];
   });
