@@ -61,3 +61,15 @@ def test_each_action_reaches_a_page_whose_script_lies_under_the_root(tmp_path):
         [400],
         ["late"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "empty"), (f"```html\n{GOOD}\n```", "Markdown")],
+    ids=["empty", "fence"],
+)
+def test_a_botched_file_gets_a_record_that_names_the_cause(tmp_path, text, cause):
+    game = write_tree(tmp_path / "我的 游戏", {"Index.HTM": text})
+    result = check(game, profile="smoke", max_actions=6, out=tmp_path / "out")
+    assert result.outcome != "tester_error"
+    assert cause in " ".join([result.failure.reason, *(each.message for each in result.findings)])

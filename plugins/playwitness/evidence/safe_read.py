@@ -28,7 +28,7 @@ class Folder:
 
     def names(self) -> list[str]:
         with _naming(self.path):
-            return sorted(os.listdir(self.path if self.fd is None else self.fd))
+            return sorted(os.listdir(self.path if self.fd is None else self.fd))  # noqa: PTH208
 
     def look(self, name: str) -> os.stat_result | None:
         """What the name itself is, or None if there is nothing."""
