@@ -22,6 +22,8 @@ LOAD_SECONDS = 90
 """Loading from memory takes under 2 s even for a large engine."""
 DRAWN_RESOURCES = frozenset({"Image", "Font", "Stylesheet", "Script", "Document"})
 RESOURCE_SECONDS = 10
+MAX_LOADS_IN_A_ROW = 8
+"""A module that has loaded may ask for the next. A page may also never stop asking."""
 MAX_NAVIGATIONS_PER_STEP = 3
 """A page that reloads itself at once would otherwise never let time pass."""
 
@@ -58,6 +60,7 @@ class Driver:
         self.committed_at: float | None = None
         self._gathered = Gathered()
         self._callbacks = 0
+        self._running = False
         self._name = f"_{secrets.token_hex(8)}"
         self._script_id: str | None = None
         self._config = {
@@ -86,6 +89,7 @@ class Driver:
 
     async def visit(self, url: str) -> None:
         self._loading.clear()
+        self._running = False
         stopped: asyncio.Queue[str] = asyncio.Queue()
         self.tab.on("Page.frameStoppedLoading", lambda frame: stopped.put_nowait(frame["frameId"]))
         frame_id = (await self.tab.send("Page.navigate", url=url))["frameId"]
@@ -111,18 +115,18 @@ class Driver:
 
     async def advance(self, end: float, sight: dict[str, bool] | None = None) -> dict[str, Any]:
         """Run game time up to `end`. With `sight`, end the step and return what the page saw."""
+        self._running, waits = end > 0, 0
         while True:
             report: dict[str, Any] = await self.call("advance", end, sight)
             self.absorb(report)
             if report["leaving"]:
                 await self._follow(report["leaving"])
-            elif report["finished"]:
-                break
-        if self._loading:
-            await self._resources_loaded()
-            if sight:
-                report |= await self.call("look", sight)
-        return report
+            elif not report["finished"]:
+                continue
+            elif self._loading and (waits := waits + 1) <= MAX_LOADS_IN_A_ROW:
+                await self._resources_loaded()
+            else:
+                return report
 
     def absorb(self, report: dict[str, Any]) -> None:
         self.now, self.frame, self.dragging = report["now"], report["frame"], report["dragging"]
@@ -173,6 +177,10 @@ class Driver:
         # A worker's script has no loader, and its end is reported to the worker.
         if event.get("type") in DRAWN_RESOURCES and event["loaderId"]:
             self._loading.add(event["requestId"])
+        # No page script can intercept `import()`, so game time goes on while its module loads.
+        is_module = event.get("type") == "Script" and "Origin" in event["request"]["headers"]
+        if is_module and self._running and "stack" in event["initiator"]:
+            self.facts["uncontrolled"].add("import")
 
     async def _resources_loaded(self) -> None:
         """Wait for what the page script cannot see loading, such as a style sheet's images."""

@@ -35,7 +35,9 @@ class Watchdog:
         self._tab = tab
         self._snapshot = snapshot
         self._answered_at = time.monotonic()
-        self._cpu_at_silence: float | None = None
+        self._spent = 0.0
+        self._last: dict[str, float] | None = None
+        self._was_prompt = False
         self._script_urls: dict[str, str] | None = None
 
     async def prepare_to_name(self) -> None:
@@ -47,7 +49,7 @@ class Watchdog:
 
     def answered(self) -> None:
         self._answered_at = time.monotonic()
-        self._cpu_at_silence = None
+        self._spent, self._last = 0, None
 
     async def watch(self, work: Coroutine[Any, Any, T]) -> T:
         self.answered()
@@ -70,13 +72,19 @@ class Watchdog:
         if time.monotonic() - self._answered_at > STALL_SECONDS:
             reason = f"The page did not answer for {STALL_SECONDS} s, though no script was running."
             raise TesterError("environment_error", reason)
-        with suppress(TimeoutError):
+        try:
             answer = await asyncio.wait_for(self._tab.send("Performance.getMetrics"), POLL_SECONDS)
-            cpu = next(m["value"] for m in answer["metrics"] if m["name"] == "ScriptDuration")
-            if self._cpu_at_silence is None:
-                self._cpu_at_silence = cpu
-            elif cpu - self._cpu_at_silence > HANG_CPU_SECONDS:
-                raise PageLost(await self._hang())
+        except TimeoutError:
+            self._was_prompt = False
+            return
+        metrics = {each["name"]: each["value"] for each in answer["metrics"]}
+        # Microtasks are missing from script time, and task time includes painting. A page that is
+        # painting cannot answer, so task time counts only between two prompt answers.
+        measure = "TaskDuration" if self._was_prompt else "ScriptDuration"
+        self._spent += metrics[measure] - (self._last or metrics)[measure]
+        self._last, self._was_prompt = metrics, True
+        if self._spent > HANG_CPU_SECONDS:
+            raise PageLost(await self._hang())
 
     async def _hang(self) -> Fault:
         message = f"Script ran for {HANG_CPU_SECONDS:g} s of CPU time without yielding."

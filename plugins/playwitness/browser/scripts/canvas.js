@@ -13,6 +13,7 @@ const seeThroughGradients = new WeakSet();
 const panels = new WeakMap();
 const measurements = new Map();
 const followedKinds = new WeakSet();
+const savesSinceClip = new WeakMap();
 
 /** Each has `text` and `box`, which is left, top, right and bottom in the canvas's own pixels. */
 export const textsOn = (canvas) => canvasTexts.get(canvas) ?? [];
@@ -87,6 +88,7 @@ function onFillRect(context, [x, y, width, height]) {
   const opacity = opacityOf(context, context.fillStyle);
   cover(canvas, box, opacity);
   if (!mayCoverAll || opacity < 1 || !CONFIG.skipPaint || context.filter !== "none") return;
+  if (savesSinceClip.has(context)) return;
   const { b, c } = context.getTransform();
   const [left, top, right, bottom] = box;
   // Chromium drops the drawing that it has not painted yet when it sees the canvas cleared.
@@ -113,9 +115,27 @@ function onDrawImage(context, [source, ...numbers]) {
   }
 }
 
+/** Most games never clip, so only those that do pay for counting saves. */
+function followClips(kind) {
+  let counting = false;
+  const count = (change) => (context) => {
+    const saves = savesSinceClip.get(context) + change;
+    if (saves >= 0) savesSinceClip.set(context, saves);
+    else savesSinceClip.delete(context);
+  };
+  after(kind, "clip", (context) => {
+    if (!savesSinceClip.has(context)) savesSinceClip.set(context, 0);
+    if (counting) return;
+    counting = true;
+    after(kind, "save", count(1));
+    after(kind, "restore", count(-1));
+  });
+}
+
 function follow2d(kind) {
   if (followedKinds.has(kind)) return;
   followedKinds.add(kind);
+  followClips(kind);
   after(kind, "fillText", (context, args) => onText(context, args, context.fillStyle));
   after(kind, "strokeText", (context, args) => onText(context, args, context.strokeStyle));
   before(kind, "fillRect", onFillRect);
@@ -144,7 +164,10 @@ function getContext(original, canvas, [type, options]) {
   const context = apply(original, canvas, [type, allowed]);
   if (context && isWebGL) watchWebGL(context);
   if (context && type === "2d") follow2d(Object.getPrototypeOf(context));
-  if (!context && isWebGL && !new OffscreenCanvas(1, 1).getContext("webgl")) lacking.add("webgl");
+  // The canvas may only be in use for 2D already, so ask a fresh one.
+  if (!context && isWebGL && !apply(original, document.createElement("canvas"), ["webgl"])) {
+    lacking.add("webgl");
+  }
   return context;
 }
 

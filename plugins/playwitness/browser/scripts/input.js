@@ -28,6 +28,7 @@ const received = [];
 let withheld = null;
 let arrived = null;
 let handling = null;
+let scriptedDepth = 0;
 let touchCancelled = false;
 let restingAt = "0,0";
 
@@ -105,7 +106,7 @@ function isFromRestingPointer(type, event) {
 }
 
 function onInput(type, event) {
-  if (!event.isTrusted) return;
+  if (!event.isTrusted || scriptedDepth) return;
   if (isFromRestingPointer(type, event)) return silence(event);
   if (isPumping()) return;
   guardAnimations();
@@ -138,7 +139,21 @@ export function listenFirst(win) {
   }
 }
 
+/** The browser trusts what follows from a script's click, such as `change`. We do not. */
+function scripted(original, self, args) {
+  scriptedDepth++;
+  try {
+    return apply(original, self, args);
+  } finally {
+    scriptedDepth--;
+  }
+}
+
 export function installInput(win) {
+  wrap(win.EventTarget.prototype, "dispatchEvent", scripted);
+  wrap(win.HTMLElement.prototype, "click", scripted);
+  wrap(win.HTMLFormElement.prototype, "requestSubmit", scripted);
+  wrap(win.Document.prototype, "execCommand", scripted);
   wrap(win.EventTarget.prototype, "addEventListener", (original, self, args) => {
     const [type, listener] = args;
     if (INPUT_TYPES.has(type) && Object(listener) === listener) {

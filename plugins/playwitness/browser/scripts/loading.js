@@ -57,15 +57,28 @@ function holdForScript(script) {
   if (!script.isConnected) holdUntil(script, ["load", "error"], () => script.isConnected && runs());
 }
 
+function holdForLink(link) {
+  const applies = () => link.isConnected && link.rel === "stylesheet" && !link.disabled;
+  if (!link.isConnected) holdUntil(link, ["load", "error"], applies);
+}
+
+function holdForFrame(frame) {
+  // Going to a fragment, or running a `javascript:` address, ends with no event.
+  const loadsPage = () => /^http[^#]*$/.test(frame.src) && frame.loading !== "lazy";
+  holdUntil(frame, ["load"], () => frame.isConnected && loadsPage());
+}
+
 function installElementHolds(win) {
   const kinds = [
-    [win.HTMLImageElement, holdForImage],
-    [win.HTMLMediaElement, holdForMedia],
-    [win.HTMLScriptElement, holdForScript],
+    [win.HTMLImageElement, "src", holdForImage],
+    [win.HTMLMediaElement, "src", holdForMedia],
+    [win.HTMLScriptElement, "src", holdForScript],
+    [win.HTMLIFrameElement, "src", holdForFrame],
+    [win.HTMLLinkElement, "href", holdForLink],
   ];
-  for (const [kind, holdFor] of kinds) afterSet(kind.prototype, "src", holdFor);
+  for (const [kind, address, holdFor] of kinds) afterSet(kind.prototype, address, holdFor);
   after(win.Element.prototype, "setAttribute", (element, [name]) => {
-    if (name === "src") kinds.find(([kind]) => element instanceof kind)?.[1](element);
+    kinds.find(([kind, address]) => name === address && element instanceof kind)?.[2](element);
   });
   afterConstruct(win, "Audio", holdForMedia);
 }

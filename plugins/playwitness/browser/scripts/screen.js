@@ -59,6 +59,19 @@ function isUncovered(element, { left, top, right, bottom }) {
   return depth >= 0 && light > FAINT;
 }
 
+function hasInk(element) {
+  const style = styleOf(element);
+  const fill = element instanceof element.ownerDocument.defaultView.SVGElement ? "" : style.webkitTextFillColor;
+  if (colourAlpha(fill) > FAINT || style.textShadow !== "none") return true;
+  for (let each = element; each; each = each.parentElement) {
+    if (styleOf(each).backgroundClip.includes("text")) return true;
+  }
+  return parseFloat(style.webkitTextStrokeWidth) > 0;
+}
+
+const isWritten = (element) =>
+  element.checkVisibility({ visibilityProperty: true }) && hasInk(element);
+
 function blockOf(element) {
   let block = element;
   while (block.parentElement && styleOf(block).display === "inline") block = block.parentElement;
@@ -77,7 +90,7 @@ function* piecesIn(root, win) {
       yield { element: node, text: node.value || node.placeholder, rect: node.getBoundingClientRect() };
     } else if (node.nodeType === Node.TEXT_NODE && node.parentElement) {
       if (!node.data.trim()) yield { gap: true };
-      else if (++count && node.parentElement.checkVisibility({ visibilityProperty: true })) {
+      else if (++count && isWritten(node.parentElement)) {
         range.selectNode(node);
         const rect = range.getBoundingClientRect();
         yield { element: node.parentElement, text: node.data, rect, flows: true };
@@ -117,12 +130,19 @@ function joined(pieces) {
   return texts;
 }
 
+/** It restyles the whole page, so it is used only if a text or a cover lets the pointer through. */
+function needsSolidStyle(win, pieces) {
+  const ignoresPointer = (element) => element && styleOf(element).pointerEvents === "none";
+  const covers = (element) => ignoresPointer(element) && showsThrough(element) <= FAINT;
+  return pieces.some(({ element }) => ignoresPointer(element)) ||
+    [...win.document.querySelectorAll("body *")].slice(0, MAX_TEXT_NODES).some(covers);
+}
+
 function textIn(win) {
   const pieces = [...piecesIn(win.document, win)]
     .map((piece) => (piece.gap ? piece : { ...piece, rect: onScreen(win, piece.rect) }))
     .filter((piece) => piece.gap || (piece.rect && piece.text));
-  const ignoresPointer = ({ element }) => element && styleOf(element).pointerEvents === "none";
-  const restore = pieces.some(ignoresPointer) ? adoptStyle(win, SOLID_STYLE) : null;
+  const restore = needsSolidStyle(win, pieces) ? adoptStyle(win, SOLID_STYLE) : null;
   const visible = pieces.filter((piece) => piece.gap || isUncovered(piece.element, piece.rect));
   restore?.();
   return joined(visible).map(({ text, rect, source }) => ({

@@ -1,5 +1,5 @@
 // What the game reads when it asks for the time.
-import { apply, replaceGetter, wrap } from "./native.js";
+import { apply, getOwnPropertyDescriptor, replaceGetter, wrap } from "./native.js";
 
 // Games test `if (!lastTime)`, so the page's time never reads zero.
 const ORIGIN_MS = 100;
@@ -30,6 +30,18 @@ function installDate(win) {
   });
 }
 
+/** Given no date, a formatter reads the real one. */
+function installFormats({ prototype }) {
+  const { get } = getOwnPropertyDescriptor(prototype, "format");
+  replaceGetter(prototype, "format", function () {
+    const format = apply(get, this, []);
+    return (date = dateNow()) => format(date);
+  });
+  wrap(prototype, "formatToParts", (original, self, [date = dateNow()]) =>
+    apply(original, self, [date]),
+  );
+}
+
 /** A getter whose value for each object is computed from the time at which it was first read. */
 function fromFirstRead(owner, name, value) {
   const firstRead = new WeakMap();
@@ -41,6 +53,8 @@ function fromFirstRead(owner, name, value) {
 
 export function installTime(win) {
   installDate(win);
+  installFormats(win.Intl.DateTimeFormat);
+  replaceGetter(win.DocumentTimeline.prototype, "currentTime", pageTime);
   wrap(win.Performance.prototype, "now", pageTime);
   replaceGetter(win.Performance.prototype, "timeOrigin", () => CONFIG.epoch - ORIGIN_MS);
   fromFirstRead(win.Event.prototype, "timeStamp", (first) => first);

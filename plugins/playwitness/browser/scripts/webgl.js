@@ -45,20 +45,23 @@ function wipe({ gl }) {
   const scissor = gl.isEnabled(gl.SCISSOR_TEST);
   const colour = gl.getParameter(gl.COLOR_CLEAR_VALUE);
   const depth = gl.getParameter(gl.DEPTH_WRITEMASK);
+  const channels = gl.getParameter(gl.COLOR_WRITEMASK);
   gl.disable(gl.SCISSOR_TEST);
+  gl.colorMask(true, true, true, true);
   gl.clearColor(0, 0, 0, 0);
   gl.depthMask(true);
   gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
   gl.clearColor(...colour);
+  gl.colorMask(...channels);
   gl.depthMask(depth);
   if (scissor) gl.enable(gl.SCISSOR_TEST);
   replaying = false;
 }
 
 function beginPicture(surface, name, [bits]) {
-  const { gl, preserved, scissored } = surface;
-  const whole = gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT;
-  const clearsAll = name === "clear" && (bits & whole) === whole && !scissored;
+  const { gl, preserved, stencil, limits } = surface;
+  const whole = gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | (stencil ? gl.STENCIL_BUFFER_BIT : 0);
+  const clearsAll = name === "clear" && (bits & whole) === whole && !limits.size;
   surface.frame = clock.frame;
   drain(surface, preserved && !clearsAll);
   if (surface.painted && !preserved && !clearsAll) wipe(surface);
@@ -77,17 +80,20 @@ function frozenArguments(args) {
   return args;
 }
 
-function follow(surface, name, [first, second]) {
-  const { gl } = surface;
+function follow(surface, name, args) {
+  const { gl, limits } = surface;
+  const [first, second] = args;
+  const limit = (what, applies) => (applies ? limits.add(what) : limits.delete(what));
   if (name === "bindFramebuffer" && first !== gl.READ_FRAMEBUFFER) surface.onScreen = !second;
-  if (first === gl.SCISSOR_TEST && /^(en|dis)able$/.test(name)) surface.scissored = name === "enable";
+  if (first === gl.SCISSOR_TEST && /^(en|dis)able$/.test(name)) limit(first, name === "enable");
+  if (name.endsWith("Mask")) limit(name, !args.every(Boolean));
   // Queries and transform feedback give a draw effects beyond its picture.
   if (name.startsWith("begin")) surface.skips = false;
 }
 
 function queueing(name) {
   const [paints, reads] = [PAINTS.test(name), READS.test(name)];
-  const followed = /^(bindFramebuffer|enable|disable|begin\w+)$/.test(name);
+  const followed = /^(bindFramebuffer|enable|disable|colorMask|depthMask|begin\w+)$/.test(name);
   const takesImage = name.startsWith("tex");
   return (method, self, args) => {
     const surface = surfaceOf.get(self);
@@ -118,8 +124,12 @@ function adopt(object, surface) {
 
 export function watchWebGL(gl) {
   if (surfaceOf.has(gl)) return;
-  const preserved = gl.getContextAttributes()?.preserveDrawingBuffer;
-  const surface = { gl, preserved, queue: [], frame: -1, onScreen: true, skips: CONFIG.skipPaint };
+  const { preserveDrawingBuffer: preserved, stencil } = gl.getContextAttributes() ?? {};
+  // `limits` holds whatever now keeps a clear from reaching the whole picture.
+  const surface = {
+    gl, preserved, stencil, limits: new Set(), queue: [], frame: -1, onScreen: true,
+    skips: CONFIG.skipPaint,
+  };
   surfaces.set(gl.canvas, surface);
   adopt(gl, surface);
 }
