@@ -54,7 +54,8 @@ def test_what_runs_outside_a_real_handler_is_not_attributed(chromium, script):
 @pytest.mark.parametrize("kind", ["keyup", "custom"])
 def test_a_nested_dispatch_clears_attribution_and_restores_it(chromium, kind):
     script = f"""pad.addEventListener('{kind}', () => say('nested'));
-        pad.onclick = () => {{ say('before'); pad.dispatchEvent(new Event('{kind}')); say('after') }}"""
+        pad.onclick = () => {{
+          say('before'); pad.dispatchEvent(new Event('{kind}')); say('after') }}"""
     assert attributed(chromium, script) == {"before": True, "nested": False, "after": True}
 
 

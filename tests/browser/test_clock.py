@@ -73,6 +73,7 @@ def test_a_timer_that_sets_itself_with_no_delay_lets_time_pass(chromium):
     assert said(*play(chromium, page(script=script), Wait()).steps) == [107]
 
 
+SLIDE = "@keyframes slide { to { margin-left: 180px } }"
 MOTIONS = {
     "transition": """pad.style.transition = 'margin-left 900ms linear';
         pad.ontransitionend = () => say('end'); onclick = () => pad.style.marginLeft = '180px'""",
@@ -82,15 +83,14 @@ MOTIONS = {
         {marginLeft: ['0px', '180px']}, {duration: 900, fill: 'forwards'}
     ).onfinish = () => say('end')""",
     "finished promise": """onclick = async () => { await pad.animate(
-        {marginLeft: ['0px', '180px']}, {duration: 900, fill: 'forwards'}).finished; say('end') }""",
+        {marginLeft: ['0px', '180px']}, {duration: 900, fill: 'forwards'}).finished;
+        say('end') }""",
 }
 
 
 @pytest.mark.parametrize("script", MOTIONS.values(), ids=MOTIONS)
 def test_an_animation_ends_at_its_game_time_with_a_slow_or_a_fast_actor(chromium, script):
-    snapshot = page(
-        f"<style>@keyframes slide {{ to {{ margin-left: 180px }} }}</style>{PAD}", script
-    )
+    snapshot = page(f"<style>{SLIDE}</style>{PAD}", script)
     pictures = Pictures()
     fast = play(chromium, snapshot, TAP, Wait(), pictures=pictures)
     with chromium.open(snapshot, viewport=SMALL) as slow:

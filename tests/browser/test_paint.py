@@ -23,7 +23,8 @@ GL = """const gl = c.getContext('webgl', OPTIONS), program = gl.createProgram();
     const x = gl.getUniformLocation(program, 'x'), place = new Float32Array(1);
     const clear = () => gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     const dot = () => {
-      place[0] = n / 50 - .9; gl.uniform1fv(x, place); place[0] = 9; gl.drawArrays(gl.POINTS, 0, 1) };
+      place[0] = n / 50 - .9; gl.uniform1fv(x, place);
+      place[0] = 9; gl.drawArrays(gl.POINTS, 0, 1) };
     const reds = () => { const all = new Uint8Array(800);
       gl.readPixels(0, 50, 200, 1, gl.RGBA, gl.UNSIGNED_BYTE, all);
       return all.filter((value, i) => i % 4 == 0 && value).length };"""

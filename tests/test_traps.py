@@ -1,0 +1,184 @@
+"""Pages that have misled people who test games, each checked under the smoke profile."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from playwitness.api import check
+from playwitness.browser import sealed, watchdog
+from tests.support.trees import write_tree
+
+START = "<button id=start style='font-size:40px;margin:40px'>Start</button><h1 id=out>Score 0</h1>"
+SCORE = "let n = 0; const score = () => out.textContent = `Score ${++n}`;"
+CANVAS = "<canvas id=c width=360 height=400></canvas>"
+WEBGL = """const gl = c.getContext('webgl', {failIfMajorPerformanceCaveat: true});
+    const draw = (x) => { gl.enable(gl.SCISSOR_TEST); gl.scissor(x, 100, 80, 80);
+      gl.clearColor(1, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT) };
+    draw(0); onpointerdown = () => draw(200)"""
+
+
+def game(script, html=START):
+    return f"<!doctype html><meta charset=utf-8>{html}<script>{SCORE}{script}</script>"
+
+
+@pytest.fixture
+def smoke(tmp_path):
+    def decide(source, name="index.html", **settings):
+        write_tree(tmp_path / "game", {name: source})
+        settings = {"max_actions": 30, **settings}
+        return check(tmp_path / "game" / name, profile="smoke", out=tmp_path / "out", **settings)
+
+    return decide
+
+
+def codes(result):
+    return {finding.code for finding in result.findings}
+
+
+PLAYABLE = {
+    "polled key": game(
+        """let down; onkeydown = () => down = true; onkeyup = () => down = false;
+        (function loop() { if (down) score(); requestAnimationFrame(loop) })()""",
+        "<h1 id=out>Score 0</h1><p>Press Space",
+    ),
+    "drag and drop": game(
+        """gem.ondragstart = (e) => e.dataTransfer.setData('text', 'gem');
+        out.ondragover = (e) => e.preventDefault(); out.ondrop = score""",
+        """<div id=gem draggable=true style='width:120px;height:120px;background:teal'>Gem</div>
+        <h1 id=out style='height:400px;background:gold'>Drop here</h1>""",
+    ),
+    "input unlocked by a transition, then a busy-wait": game(
+        """start.style.cssText += 'opacity:.5;transition:opacity .4s'; start.offsetWidth;
+        start.style.opacity = 1; start.ontransitionend = () => start.onclick = () => {
+          const from = performance.now(); while (performance.now() - from < 50); score() }"""
+    ),
+    "still title, loop on start, storage on the first line": game(
+        """out.textContent = `Best ${localStorage.getItem('best') ?? 0}`; let last;
+        const loop = (t) => { if (!last) last = t; out.textContent = `Metres ${t - last | 0}`;
+          requestAnimationFrame(loop) };
+        start.onclick = () => requestAnimationFrame(loop)"""
+    ),
+    "tic-tac-toe": game(
+        "onclick = ({target}) => { if (target.localName == 'td') target.textContent ||= 'X' }",
+        "<style>td { width: 90px; height: 90px; border: 2px solid; font-size: 60px }</style>"
+        f"<h1>Tic-tac-toe</h1><table>{'<tr><td><td><td>' * 3}</table>",
+    ),
+    "start below the fold, pressed again by Space": game(
+        "start.onclick = score", f"<h1 style='height:1000px'>Snake</h1>{START}"
+    ),
+    "death within a second": game(
+        """start.onclick = () => { start.hidden = true;
+          setTimeout(() => start.hidden = false, 900) }"""
+    ),
+    "prompt at boot, alert in the loop, reload": game(
+        """out.textContent = prompt('Name?'); start.onclick = () => { score();
+          setTimeout(() => setInterval(() => {
+            alert('Game over'); location.reload() }, 16), 800) }"""
+    ),
+    "WebGL drawn once": game(WEBGL, CANVAS),
+    "pauses when it loses focus": game(
+        "start.onclick = score; onblur = document.onvisibilitychange = () => start.onclick = null"
+    ),
+}
+
+
+@pytest.mark.parametrize("source", PLAYABLE.values(), ids=PLAYABLE)
+def test_a_playable_page_is_accepted(smoke, source):
+    result = smoke(source)
+    assert result.outcome == "accept", result.failure.reason
+
+
+WITH_FINDINGS = {
+    "touch only": ("addEventListener('touchstart', score)", {"mouse-ignored"}),
+    "mouse only": (
+        "onpointerdown = (e) => e.pointerType == 'mouse' && score()",
+        {"touch-ignored"},
+    ),
+    "pointer lock and full screen": (
+        """start.onclick = () => { out.requestPointerLock(); document.body.requestFullscreen() };
+        document.onpointerlockchange = () => document.pointerLockElement && score()""",
+        {"pointer-lock", "full-screen"},
+    ),
+    "missing sound, autoplay": (
+        """new Audio('theme.mp3').play();
+        start.onclick = () => { new Audio('a.mp3').play(); score() }""",
+        {"audio-failed", "request-missing"},
+    ),
+    "countdown in a worker": (
+        """new Worker(URL.createObjectURL(new Blob(['setInterval(() => postMessage(0), 1000)'])));
+        start.onclick = score""",
+        {"uncontrolled-clock"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("script", "expected"), WITH_FINDINGS.values(), ids=WITH_FINDINGS)
+def test_what_is_only_worth_knowing_is_a_finding(smoke, script, expected):
+    result = smoke(game(script))
+    assert (result.outcome, codes(result)) == ("accept", expected)
+
+
+DEAF = {
+    "animates by itself": game(
+        "setInterval(score, 250)",
+        "<style>@keyframes a { to { margin-left: 150px } } button { animation: a 2s infinite }"
+        f"</style>{START}",
+    ),
+    "hover and focus styling": game(
+        "",
+        "<style>button { transition: .3s } button:hover { background: red } "
+        f"button:focus {{ background: blue }} button:active {{ scale: .8 }}</style>{START}",
+    ),
+}
+
+
+@pytest.mark.parametrize("source", DEAF.values(), ids=DEAF)
+def test_a_page_that_ignores_input_is_not_accepted(smoke, source):
+    result = smoke(source)
+    assert (result.outcome, result.subtype) == ("inconclusive", "interaction_unresolved")
+
+
+def test_an_oddly_named_page_in_another_encoding_is_played(smoke):
+    source = game("start.onclick = score").replace("utf-8", "gbk").replace("Start", "开始")
+    result = smoke(source.encode("gbk"), "我的 游戏/Index.HTM")
+    assert result.outcome == "accept"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("", "empty"),
+        ("<canvas></canvas><script>function draw() { pen.fill", "cut off"),
+        (f"```html\n{game('start.onclick = score')}\n```", "Markdown"),
+    ],
+    ids=["empty", "cut off", "fenced"],
+)
+def test_unfinished_output_has_its_cause_named(smoke, source, cause):
+    result = smoke(source, max_actions=12)
+    assert cause in " ".join(finding.message for finding in result.findings)
+    assert result.outcome == ("accept" if cause == "Markdown" else "reject")
+
+
+def test_an_endless_loop_after_start_is_rejected_by_name(smoke, monkeypatch):
+    monkeypatch.setattr(watchdog, "HANG_CPU_SECONDS", 0.3)
+    result = smoke(game("start.onclick = function deal() { for (;;); }"))
+    assert (result.outcome, result.subtype) == ("reject", "hang")
+    assert "deal()" in result.failure.reason
+
+
+def test_a_machine_without_webgl_is_the_testers_error(smoke, monkeypatch):
+    monkeypatch.setattr(sealed, "SPEED_FLAGS", (*sealed.SPEED_FLAGS, "--disable-3d-apis"))
+    result = smoke(game(WEBGL, CANVAS))
+    assert (result.outcome, result.subtype) == ("tester_error", "environment_error")
+    assert "SwiftShader" in result.failure.reason
+
+
+def test_a_machine_without_the_fonts_is_the_testers_error(smoke, tmp_path, monkeypatch):
+    font = subprocess.check_output(["fc-match", "--format=%{file}", "serif:lang=en"], text=True)
+    config = f"<fontconfig><dir>{tmp_path}/fonts</dir><cachedir>{tmp_path}</cachedir></fontconfig>"
+    write_tree(tmp_path, {"fonts.conf": config, "fonts/only.ttf": Path(font).read_bytes()})
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    result = smoke(game("start.onclick = score", f"{START}<p>\U0001f48e 宝石"))
+    assert (result.outcome, result.subtype) == ("tester_error", "environment_error")
+    assert "fonts-noto-cjk and fonts-noto-color-emoji" in result.failure.reason
