@@ -116,6 +116,8 @@ class Profile(Record):
     caller_only: bool = False
     """A manifest may not choose it."""
     publishable: bool = True
+    fallback: bool = False
+    """`auto` picks it for a game that emits no genre's events."""
     notes: tuple[str, ...] = ()
     """Advice to a game's author, for the guide."""
     events: tuple[EventSpec, ...] = ()

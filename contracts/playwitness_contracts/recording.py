@@ -123,10 +123,11 @@ class Fault(Record):
 
 class FailedRequest(Record):
     url: str
-    """A path for the game's own files; a URL without its query for outside ones."""
+    """A path for the game's own files; else a URL, which keeps its query only if `unpinned`."""
     resource: str
     """The browser's resource type, such as `script`, `image` or `fetch`."""
-    cause: Literal["blocked", "missing", "above_root"]
+    cause: Literal["blocked", "missing", "above_root", "unpinned", "absent"]
+    """`unpinned` is a script that `pin` would fetch; `absent` a URL that it found not to exist."""
 
 
 class CanvasSize(Record):
@@ -187,6 +188,8 @@ class Take(Record):
 
     recording: Recording
     controls: tuple[Control, ...] = ()
+    read_by_ocr: tuple[int, ...] = ()
+    """The indexes of the actions whose frames hold text that the tap cannot see."""
     recurrence: Recording | None = None
     """The same seed and inputs once more, played when a floor gate failed."""
     plain_faults: tuple[Fault, ...] | None = None

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from playwitness_contracts.actions import Action
+from playwitness_contracts.actions import Action, Duration
 from playwitness_contracts.base import Hash, Record, content_hash
-from playwitness_contracts.recording import Viewport
+from playwitness_contracts.recording import Fault, Viewport
 
 Mode = Literal["enforce", "shadow"]
 
@@ -38,11 +38,23 @@ class Words(Record):
     loss: tuple[str, ...] = ()
 
 
+class Repro(Record):
+    """The failure that this game's last run was rejected for, and the way to it."""
+
+    run_id: str
+    seed: int
+    viewport: Viewport
+    quantum_ms: Duration
+    actions: tuple[Action, ...]
+    fault: Fault
+
+
 class AcceptanceRequest(Record):
     game_id: str
     entry: str
     """The page's path within the snapshot."""
     artifact_hash: Hash
+    """Of the game's files, and of the pins that it was served."""
     brief: str = ""
     proof_profile_id: str
     proof_registry_version: str
@@ -59,6 +71,8 @@ class AcceptanceRequest(Record):
     max_actions: Annotated[int, Field(ge=1)] = 600
     """How many actions the actor may spend on scouting in one roll."""
     walkthrough: tuple[Action, ...] = ()
+    repro: Repro | None = None
+    """It is tried before anything else."""
     adapters: tuple[Adapter, ...] = ()
     words: Words = Words()
     """From the caller's settings: they count for the judges too."""

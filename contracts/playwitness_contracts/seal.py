@@ -3,6 +3,7 @@
 from typing import Literal
 
 from playwitness_contracts.base import Hash, Record
+from playwitness_contracts.pins import Pin
 
 
 class Seal(Record):
@@ -21,3 +22,8 @@ class StoredGame(Record):
     entry: str
     files: dict[str, Hash]
     """Each path in the snapshot, and the hash that names its blob."""
+    pins: tuple[Pin, ...] = ()
+    """The outside URLs that were answered. Their bytes are blobs too."""
+    missed_paths: tuple[str, ...] = ()
+    missed_urls: tuple[str, ...] = ()
+    """What was asked for in vain. Once any of it is there, the game is another artifact."""

@@ -1,17 +1,21 @@
 """The one orchestrator. Every interface decides a game by calling `run_acceptance`."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from playwitness.assessment import Assessor, RollId
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.stage import Stage
+from playwitness.collecting.guess import guess_profile
+from playwitness.collecting.repro import saved_repro
 from playwitness.collecting.takes import Collector
 from playwitness.decision.final import decide
 from playwitness.decision.merge import needs_second_roll
 from playwitness.evidence.folder import Evidence, Run, new_run_id, seal_run
 from playwitness.evidence.history import claim
+from playwitness.evidence.seal import BrokenEvidence
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.hookspecs import Judge
 from playwitness.plugins import Plugins
@@ -55,12 +59,16 @@ def run_acceptance(
     on_progress: Callable[[str], None] | None = None,
 ) -> Run:
     """Play, judge and seal. A fault of the game or of the machine is an outcome, not an error."""
-    with claim(out, request) as sealed:
-        if sealed:
-            return sealed
+    with ExitStack() as held:
+        try:
+            if sealed := held.enter_context(claim(out, request, snapshot)):
+                return sealed
+        except BrokenEvidence as error:
+            return _seal(_Run(request, None, plugins), out, error.verdict)
         run = _Run(request, snapshot, plugins)
         stage, say = Stage(browser, snapshot, clock, run.pictures), on_progress or (lambda _: None)
         try:
+            _fix_request(run, stage, out)
             _roll(run, 1, stage, judges, say)
             if needs_second_roll(run.rolls[0]):
                 _roll(run, 2, stage, judges, say)
@@ -81,6 +89,15 @@ def seal_refusal(game_id: str, error: TesterError, *, plugins: Plugins, out: Pat
         task_binding_hash=content_hash(game_id),
     )
     return _seal(_Run(request, None, plugins), out, error.verdict)
+
+
+def _fix_request(run: _Run, stage: Stage, out: Path) -> None:
+    """Settle what the caller left open, before any play that counts."""
+    request = run.request
+    if request.profile_source == "auto":
+        profile = guess_profile(request, stage, run.plugins.registry)
+        request = request.model_copy(update={"proof_profile_id": profile.id})
+    run.request = request.model_copy(update={"repro": saved_repro(out, request)})
 
 
 def _roll(

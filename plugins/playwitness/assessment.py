@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from playwitness.decision.consensus import reach_consensus
 from playwitness.decision.findings import findings_in, unanswered_input
-from playwitness.decision.floor import check_floor, withheld_code
+from playwitness.decision.floor import check_floor, same_failure
 from playwitness.decision.guards import guard_roll
+from playwitness.decision.outside import withheld_code
 from playwitness.hookspecs import Gate, Judge
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import required_obligations
@@ -16,22 +17,24 @@ from playwitness.vision.pictures import Pictures
 from playwitness.witness.reading import Reading
 from playwitness.witness.reported import Reporter
 from playwitness_contracts.base import content_hash, derive_seed
-from playwitness_contracts.decision import GateResult, Roll, RollEvidence
+from playwitness_contracts.decision import Floor, GateResult, Roll, RollEvidence
 from playwitness_contracts.judging import JudgePackage, JudgeSlot, PlayedAction, Slot
 from playwitness_contracts.obligations import Obligation
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import ProofObligationResolution
 from playwitness_contracts.recording import Frame, Take
-from playwitness_contracts.request import AcceptanceRequest
-from playwitness_contracts.verdict import TesterError, Verdict
+from playwitness_contracts.request import AcceptanceRequest, Repro
+from playwitness_contracts.verdict import Finding, TesterError, Verdict
 
 RollId = Literal[1, 2]
 
 
 def roll_seeds(request: AcceptanceRequest, roll_id: RollId) -> tuple[int, int]:
     """The game's seed and the actor's."""
-    game_seed = request.seed if roll_id == 1 else derive_seed("game", request.seed, roll_id)
-    return game_seed, derive_seed("policy", request.seed, roll_id)
+    seeds = [request.seed, derive_seed("game", request.seed, 2)]
+    if request.repro and request.repro.seed == seeds[1]:
+        seeds.reverse()  # The seed that failed last time must not wait for a second roll.
+    return seeds[roll_id - 1], derive_seed("policy", request.seed, roll_id)
 
 
 @dataclass(frozen=True)
@@ -65,12 +68,14 @@ class Assessor:
     def assess(self, roll_id: RollId, takes: Sequence[Take]) -> Roll:
         floor = check_floor(takes, self.is_blank)
         findings = findings_in([take.recording for take in takes])
+        findings += _repro_finding(self.request.repro, floor) if roll_id == 1 else ()
         take, proof = takes[floor.take or 0], {}
         try:
             if floor.verdict is None:
                 readings = [self.read(each) for each in takes]
                 best = max(readings, key=lambda each: (each.nominated, each.responded))
                 take, proof = best.take, self._proof(roll_id, best)
+                findings += best.findings
                 deaf = [each.take.recording.viewport for each in readings if not each.responded]
                 findings += tuple(unanswered_input(v.touch) for v in deaf if best.responded)
         except TesterError as error:
@@ -159,6 +164,21 @@ class Assessor:
             failure = f"The gate {gate.name} failed: {type(error).__name__}: {error}"
             raise TesterError("registry_error", failure) from error
         return GateResult(gate=gate.name, passed=reason is None, reason=reason or "")
+
+
+def _repro_finding(repro: Repro | None, floor: Floor) -> tuple[Finding, ...]:
+    if repro is None:
+        return ()
+    if same_failure(
+        repro.fault.model_copy(update={"line": floor.fault and floor.fault.line}), floor.fault
+    ):
+        return (
+            Finding(code="repro-fails", message=f"The failure of run {repro.run_id} is not fixed."),
+        )
+    if floor.fault and floor.fault.action_id is None:
+        return ()
+    message = f"The failure of run {repro.run_id} is fixed: its steps no longer cause it."
+    return (Finding(code="repro-fixed", message=message),)
 
 
 def _why_unanswered(reading: Reading) -> Verdict | None:

@@ -1,31 +1,32 @@
 """The default actor. It needs no model, and knows no game."""
 
+from playwitness.actors.loop import prove_loop
 from playwitness.actors.objective import EventGoal
+from playwitness.actors.opening import WAIT
 from playwitness.actors.scout import Plan, Scout
-from playwitness.actors.search import WAIT, Search
+from playwitness.actors.search import Search
 from playwitness.actors.sweep import sweep
 from playwitness.vision import ocr
 from playwitness_contracts.actions import Planned
 
 CLOSING_WAITS = 2
 """A value that is still counting up is shown by then, and stands in two frames."""
-MAX_CLOSING_WAITS = 6
 
 
 class Explorer:
     name = "explorer"
 
     def plan(self, scout: Scout) -> Plan:
-        if scout.profile.witnessed:
+        wants_ending = any(event.closing for event in scout.profile.events)
+        if scout.profile.witnessed and (scout.is_side_look or not wants_ending):
             return sweep(scout)
         ocr.warm_up()
-        return _prove_events(scout)
+        return prove_loop(scout) if scout.profile.witnessed else _prove_events(scout)
 
 
 def _prove_events(scout: Scout) -> Plan:
-    goal = EventGoal(scout)
-    walkthrough = [Planned(action=action) for action in scout.request.walkthrough]
-    search = Search(scout, goal, scout.stage)
-    best = search.run(walkthrough)
-    actions = [turn.planned for turn in best.turns]
-    return Plan((*actions, *[WAIT] * CLOSING_WAITS))
+    trial = scout.trial()
+    for action in scout.request.walkthrough:
+        trial.act(Planned(action=action))
+    best = Search(scout, EventGoal(scout), trial).run(scout.request.max_actions)
+    return Plan((*(turn.planned for turn in best.turns), *[WAIT] * CLOSING_WAITS))

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from playwitness.actors.moves import Move, drag, label_promise, tap_in_turn
+from playwitness.actors.moves import Move, drag, label_promise, move, tap_in_turn
 from playwitness.actors.view import MOVES, Spot, View, middle
 from playwitness.vision.boxes import area, contains, enclosing, padded
 from playwitness.vision.words import Vocabulary
-from playwitness_contracts.actions import Planned
 from playwitness_contracts.recording import Box
 
 PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
 TIMES = re.compile(r"\W{0,3}[x×*]\s?([2-5])")
 MAX_CHOICES = 30
 MAX_TAPS = 8
-MAX_DROP_PLACES = 3
+MAX_LABEL_CHARS = 32
+MAX_DROP_PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -29,33 +29,41 @@ class Passage:
 
 
 def mention_moves(view: View, words: Vocabulary) -> Iterator[Move]:
-    choices = [
-        spot
-        for spot in view.spots
-        if spot.kind != "surface"
-        and 0 < len(spot.label) < 40
-        and label_promise(words, spot.label) >= 0
-    ]
-    choices = _without_echoes(choices)
+    choices = _choices(view, words)
     if not 1 < len(choices) <= MAX_CHOICES:
         return
     names, passages = _names(choices), _passages(view)
     best: dict[tuple[Spot, ...], float] = {}
     for passage in passages:
         if named := _named_in(passage, names):
-            promise = 2.0 + 0.7 * (len(named) > 1) + 2.0 * _is_called_for(passage, named, passages)
+            promise = 2.0 + 0.9 * (len(named) > 1) + 2.0 * _is_called_for(passage, named, passages)
             best[named] = max(promise, best.get(named, 0))
+    is_dragged = words.says("drag", view.prose) or any(s.kind == "handle" for s in choices)
     for named, promise in best.items():
-        yield tap_in_turn("named", promise, named)
-        if view.hears(MOVES):
-            yield from _carried(view, named, promise + words.says("drag", view.prose) - 0.7)
+        yield tap_in_turn("named", promise - is_dragged, named)
+        if is_dragged and view.hears(MOVES):
+            yield from _carried(view, named, promise + 0.8)
 
 
-def _without_echoes(spots: Sequence[Spot]) -> list[Spot]:
-    """Loose text is a choice only where the page has too few real ones."""
-    solid = [spot for spot in spots if spot.kind in ("button", "handle")]
-    shaped = [spot for spot in spots if spot.kind != "text"]
-    return next((each for each in (solid, shaped) if len(each) > 2), list(spots))
+def _choices(view: View, words: Vocabulary) -> list[Spot]:
+    """Short labels to pick from: the page's own controls, else drawn labels that stand in rows."""
+
+    def is_choice(spot: Spot) -> bool:
+        return 0 < len(spot.label) <= MAX_LABEL_CHARS and label_promise(words, spot.label) >= 0
+
+    controls = [s for s in view.spots if s.kind in ("button", "handle") and is_choice(s)]
+    if len(controls) > 1 or not view.picture:
+        return controls
+    lines = [Spot("text", t.box, middle(t.box), t.text) for t in view.text if _tokens(t.text)]
+    lines = [spot for spot in lines if is_choice(spot)]
+    rows = [[b for b in lines if abs(a.point[1] - b.point[1]) < 8] for a in lines]
+    drawn = [a for a, row in zip(lines, rows, strict=True) if len(row) > 1]
+    # An order is usually above the things that it names, and is not one of them.
+    return [
+        a
+        for a in drawn
+        if not any(b.label == a.label and b.point[1] > a.point[1] + 8 for b in drawn)
+    ]
 
 
 def _tokens(text: str) -> list[str]:
@@ -137,16 +145,13 @@ def _is_called_for(passage: Passage, named: Sequence[Spot], passages: Sequence[P
 
 def _carried(view: View, named: Sequence[Spot], promise: float) -> Iterator[Move]:
     """The same things, dragged to one of the largest places."""
-    places = [spot for spot in view.spots if spot not in named and spot.kind != "text"]
-    for place in sorted(places, key=lambda spot: -area(spot.box))[: MAX_DROP_PLACES * 2]:
-        drags = (
-            Planned(action=drag(view.viewport, s.point, place.point), aim=s.aim) for s in named
-        )
-        name = ">".join(spot.name for spot in named)
-        yield Move(
-            f"carried to {place.point[0] // 40},{place.point[1] // 40}",
-            name,
-            tuple(drags),
-            promise,
-            tuple(named),
-        )
+    sources = [(*spot.point, 1, 1) for spot in named]
+    places = [
+        spot
+        for spot in view.spots
+        if spot.kind == "surface" or not any(contains(spot.box, each) for each in sources)
+    ]
+    for place in sorted(places, key=lambda spot: -area(spot.box))[:MAX_DROP_PLACES]:
+        gestures = [drag(view.viewport, spot.point, place.point) for spot in named]
+        name = ">".join(spot.name for spot in (*named, place))
+        yield replace(move("carried", name, promise, *gestures, spots=named), end=place.point)

@@ -2,8 +2,8 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from playwitness.actors.keys import named_keys
 from playwitness.actors.view import KEYS, MOVES, PRESSES, RELEASES, Spot, View, middle
@@ -51,6 +51,8 @@ class Move:
     actions: tuple[Planned, ...]
     promise: float
     spots: tuple[Spot, ...] = ()
+    end: Point | None = None
+    """Where it drops something."""
 
 
 def move(
@@ -90,13 +92,20 @@ def label_promise(words: Vocabulary, label: str) -> float:
 
 def taps(view: View, words: Vocabulary) -> Iterator[Move]:
     for spot in view.spots:
-        is_drawn_button = spot.kind == "region" and bool(spot.label)
-        promise = TAP_PROMISE[spot.kind] + 0.8 * is_drawn_button + label_promise(words, spot.label)
+        is_drawn_button = spot.kind == "region" and 0 < len(spot.label) < 40
+        promise = (
+            TAP_PROMISE[spot.kind]
+            + 0.8 * is_drawn_button
+            + label_promise(words, spot.label)
+            + 0.6 * _is_icon(spot)
+        )
         yield tap_in_turn(f"tap {spot.kind}", promise, [spot])
 
 
-def plain_moves(view: View, words: Vocabulary, chance: random.Random) -> Iterator[Move]:
-    """Every single gesture that the page could hear."""
+def plain_moves(
+    view: View, words: Vocabulary, fresh: Collection[Spot], chance: random.Random
+) -> Iterator[Move]:
+    """Every single gesture that the page could hear. The `fresh` spots have just appeared."""
     yield from taps(view, words)
     yield from _waits(view)
     yield from _typing(view)
@@ -113,7 +122,7 @@ def plain_moves(view: View, words: Vocabulary, chance: random.Random) -> Iterato
         yield from _holds(view, words, chance)
         yield from _swipes(view, words)
     if view.hears(MOVES) or any(spot.kind == "handle" for spot in view.spots):
-        yield from _drags(view, words, chance)
+        yield from _drags(view, words, fresh, chance)
         yield from _rubs(view, words)
 
 
@@ -139,6 +148,7 @@ def _key_presses(view: View) -> Iterator[Move]:
 def _main_spots(view: View, words: Vocabulary) -> list[Spot]:
     """The few spots on which a slow gesture is worth trying."""
     fit = [s for s in view.spots if s.kind != "text" and label_promise(words, s.label) >= 0]
+    fit = [spot for spot in fit if spot.kind != "region" or len(spot.label) < 24]
     fit.sort(key=lambda spot: (spot.kind in ("region", "cell"), -area(spot.box)))
     return fit[:MAX_GESTURE_SPOTS] or [Spot("surface", view.field, middle(view.field))]
 
@@ -182,21 +192,30 @@ def _swipes(view: View, words: Vocabulary) -> Iterator[Move]:
             )
 
 
-def _drags(view: View, words: Vocabulary, chance: random.Random) -> Iterator[Move]:
+def _drags(
+    view: View, words: Vocabulary, fresh: Collection[Spot], chance: random.Random
+) -> Iterator[Move]:
     """From one thing to another. There are too many pairs to list, so some are drawn."""
     asked = ASKED * words.says("drag", view.prose)
-    things = [s for s in view.spots if label_promise(words, s.label) >= 0]
-    sources = [
-        spot for spot in things if spot.kind not in ("surface", "text") or len(spot.label) < 4
-    ]
+    things = [s for s in view.spots if label_promise(words, s.label) >= 0 and len(s.label) < 24]
+    sources = [spot for spot in things if spot.kind != "surface"]
+
+    def appeal(spot: Spot) -> float:
+        return 1 + 8 * (spot.kind == "handle") + 6 * (spot in fresh) + 3 * _is_icon(spot)
+
     for _ in range(RANDOM_DRAGS if sources else 0):
-        source = chance.choices(sources, [8 if s.kind == "handle" else 1 for s in sources])[0]
-        ends = [s for s in things if not contains(source.box, (*s.point, 1, 1))]
-        if ends:
-            end = chance.choices(ends, [math.sqrt(area(s.box)) for s in ends])[0]
+        source = chance.choices(sources, list(map(appeal, sources)))[0]
+        if ends := [s for s in things if not contains(source.box, (*s.point, 1, 1))]:
+            sizes = [min(math.sqrt(area(s.box)), 200) + 100 * _is_icon(s) for s in ends]
+            end = chance.choices(ends, sizes)[0]
             promise = asked + 1.5 * (source.kind == "handle") - 0.2
             gesture = drag(view.viewport, source.point, end.point)
-            yield move("drag", f"{source.name}>{end.name}", promise, gesture, spots=[source, end])
+            offer = move("drag", f"{source.name}>{end.name}", promise, gesture, spots=[source])
+            yield replace(offer, end=end.point)
+
+
+def _is_icon(spot: Spot) -> bool:
+    return 0 < len(spot.label) <= 3 and not any(each.isalnum() for each in spot.label)
 
 
 def _rubs(view: View, words: Vocabulary) -> Iterator[Move]:

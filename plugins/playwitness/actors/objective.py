@@ -20,6 +20,8 @@ from playwitness_contracts.verdict import TesterError
 
 
 class EventGoal:
+    patience = 40
+
     def __init__(self, scout: Scout) -> None:
         self._scout = scout
         self._wanted = [s.event for each in scout.obligations for s in each.evidence.sequence]
@@ -30,7 +32,7 @@ class EventGoal:
         if id(last) not in self._by_last_report:
             self._by_last_report[id(last)] = last, self._from_events(turns)
         standing, words = self._by_last_report[id(last)][1], self._scout.words
-        shown = sum(float(each.value) for each in scores(view.text, words))
+        shown = sum(map(float, scores(view.text, words).values()))
         buttons = [s for s in view.spots if s.label and s.kind in ("button", "region", "text")]
         is_lost = any(label_says(words, line.text, "loss") for line in view.text)
         offers_restart = any(label_says(words, spot.label, "restart") for spot in buttons)

@@ -16,6 +16,7 @@ TEMPERATURE = 0.45
 REPEAT_COST = 1.3
 """For each time that a move was tried in the very same state."""
 NEW_SPOT = 0.8
+PICKING = ("named", "carried")
 FOLLOW_UP = 2.0
 """After picking things out, the next tap is likely to be on another kind of control."""
 
@@ -30,19 +31,21 @@ class Policy:
     def choose(
         self, view: View, state: Hashable, screen: Hashable, before: View | None, last: Move | None
     ) -> Move:
+        known = {(spot.name, spot.label[:2]) for spot in (before or view).spots}
+        fresh = {spot for spot in view.spots if (spot.name, spot.label[:2]) not in known}
+        if len(fresh) > len(view.spots) / 2:
+            fresh = set()
         offers = [
-            *plain_moves(view, self._words, self._chance),
+            *plain_moves(view, self._words, fresh, self._chance),
             *mention_moves(view, self._words),
             *board_moves(view, self._faces, self._chance),
         ]
         crowd = Counter(offer.kind for offer in offers)
-        known = {spot.name for spot in before.spots} if before else set()
 
         def worth(offer: Move) -> float:
-            is_new = bool(before and offer.spots) and offer.spots[0].name not in known
             return (
                 offer.promise
-                + NEW_SPOT * (is_new and offer.spots[0].kind == "button")
+                + NEW_SPOT * (not fresh.isdisjoint(offer.spots[:1]))
                 + _follow_up(offer, last)
                 + sum(weight * self._mean(key) for key, weight in _lessons(offer, screen))
                 - REPEAT_COST * self._tried[state, offer.kind, offer.name]
@@ -78,17 +81,19 @@ def _lessons(offer: Move, screen: Hashable) -> Sequence[tuple[Hashable, float]]:
         ((screen, offer.kind, offer.name), 1.6),
         ((offer.kind, offer.name), 0.6),
         ((screen, offer.kind), 1.2),
-        (offer.kind, 0.8),
+        (offer.kind, 0.6),
+        ((screen, offer.end), 1.0 if offer.end else 0),
+        (offer.end, 1.0 if offer.end else 0),
     )
 
 
 def _follow_up(offer: Move, last: Move | None) -> float:
-    if last is None or not last.kind.startswith(("named", "carried")) or not offer.spots:
+    if last is None or last.kind not in PICKING or not offer.spots:
         return 0.0
-    if offer.kind.startswith(("named", "carried")) and offer.name == last.name:
+    if offer.kind in PICKING and offer.spots == last.spots:
         return -2 * FOLLOW_UP
     is_sibling = any(_same_size(offer.spots[0], each) for each in last.spots)
-    return -FOLLOW_UP if is_sibling else FOLLOW_UP * offer.kind.startswith("tap")
+    return -FOLLOW_UP if is_sibling else FOLLOW_UP * (offer.kind not in PICKING)
 
 
 def _same_size(a: Spot, b: Spot) -> bool:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from playwitness.actors.view import View, view_of
@@ -11,14 +11,19 @@ from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
 from playwitness.vision.words import vocabulary
 from playwitness.witness.experiments import Probe
+from playwitness.witness.legible import with_ocr
 from playwitness.witness.reported import Reporter
 from playwitness_contracts.actions import Planned
 from playwitness_contracts.obligations import Obligation
 from playwitness_contracts.recording import Fault, ScreenText, Step
 
-BLIND_COST = 0.25
+# The budget counts actions that are played and then studied. These are the shares of that time.
+REPLAY_COST = 0.15
+ACT_COST = 0.3
+VIEW_COST = 0.7
+WEBGL_VIEW_COST = 4
+OCR_COST = 8
 OPEN_COST = 4
-"""Of one action that is looked at: about their share of its time."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Plan:
     actions: tuple[Planned, ...]
     probes: tuple[Probe, ...] = ()
     """Controls that the actor expects to be telling. Those of a game's own events are added."""
+    read_by_ocr: tuple[int, ...] = ()
     stage: Stage | None = None
     """Where the actions were found, if the actor chose another quantum or window."""
 
@@ -35,6 +41,8 @@ class Turn:
     planned: Planned
     step: Step
     text_before: tuple[ScreenText, ...]
+    text: tuple[ScreenText, ...]
+    is_read_by_ocr: bool = False
 
 
 class Broke(Exception):
@@ -53,9 +61,12 @@ class Scout:
         obligations: Sequence[Obligation],
         roll_id: int,
         policy_seed: int,
+        is_side_look: bool = False,
     ) -> None:
         self.stage, self.reporter, self.obligations = stage, reporter, obligations
         self.roll_id = roll_id
+        self.is_side_look = is_side_look
+        """The game has answered at another window size, so this one needs only a glance."""
         self.request, self.profile = reporter.request, reporter.profile
         self.words = vocabulary(self.request.words, self.request.hints)
         self.random = random.Random(policy_seed)
@@ -68,11 +79,7 @@ class Scout:
 
     def trial(self, turns: Sequence[Turn] = (), stage: Stage | None = None) -> "Trial":
         """A fresh page, brought back by replay to where these turns led."""
-        trial = Trial(self, stage or self.stage)
-        for turn in turns:
-            trial.act(turn.planned, look=False)
-        trial.turns = list(turns)
-        return trial
+        return Trial(self, stage or self.stage, turns)
 
     def __enter__(self) -> Self:
         return self
@@ -85,51 +92,66 @@ class Scout:
 class Trial:
     """One throwaway page. Any fault of the game ends the scouting, with `Broke`."""
 
-    def __init__(self, scout: Scout, stage: Stage) -> None:
+    def __init__(self, scout: Scout, stage: Stage, turns: Sequence[Turn]) -> None:
         self.stage = stage
         self.turns: list[Turn] = []
-        self.session = stage.open(capture=False)
+        self.session = stage.open(capture=False, hints=not turns)
         self._scout = scout
         self._view: View | None = None
-        self._has_hints = False
-        scout.spent += OPEN_COST
+        scout.spent += OPEN_COST + REPLAY_COST * len(turns)
         scout.open_trials.add(self)
-        self._check(())
+        self._check()
+        for count, turn in enumerate(turns, 1):
+            self._play(turn.planned, hints=count == len(turns))
+            self.turns.append(turn)
 
     @property
     def actions(self) -> tuple[Planned, ...]:
         return tuple(turn.planned for turn in self.turns)
 
     @property
+    def text(self) -> tuple[ScreenText, ...]:
+        return self.turns[-1].text if self.turns else self.session.text
+
+    @property
     def view(self) -> View:
         if self._view is None:
+            self._scout.spent += WEBGL_VIEW_COST if self.session.hints.webgl else VIEW_COST
             with suppress(PageLost):
-                if not self._has_hints:
-                    self.session.look(capture=False, hints=True)
-                self._view = view_of(self.session, self.stage.pictures, self._scout.words)
-            self._check(self.actions)
+                self._view = view_of(
+                    self.session, self.text, self.stage.pictures, self._scout.words
+                )
+            self._check()
         assert self._view is not None
         return self._view
 
-    def act(
-        self,
-        planned: Planned,
-        *,
-        look: bool = True,
-        capture: bool = False,
-    ) -> Step:
-        self._scout.spent += 1 if look or capture else BLIND_COST
-        before, self._view, self._has_hints = self.session.text, None, look
-        with suppress(PageLost):
-            step = self.session.act(planned.action, planned.aim, capture=capture, hints=look)
-        self._check((*self.actions, planned))
-        self.turns.append(Turn(planned, step, before))
+    def act(self, planned: Planned) -> Step:
+        self._scout.spent += ACT_COST
+        before, self._view = self.text, None
+        step = self._play(planned, hints=True)
+        self.turns.append(Turn(planned, step, before, self.session.text))
         return step
+
+    def read_by_ocr(self) -> None:
+        """Add to the last turn the text that only OCR can see."""
+        if not self.turns[-1].is_read_by_ocr and (picture := self.view.picture):
+            self._scout.spent += OCR_COST
+            text = with_ocr(self.text, self.stage.pictures.image(picture))
+            self.turns[-1], self._view = (
+                replace(self.turns[-1], text=text, is_read_by_ocr=True),
+                None,
+            )
 
     def close(self) -> None:
         self._scout.open_trials.discard(self)
         self.session.close()
 
-    def _check(self, actions: Sequence[Planned]) -> None:
+    def _play(self, planned: Planned, *, hints: bool) -> Step:
+        with suppress(PageLost):
+            step = self.session.act(planned.action, planned.aim, capture=False, hints=hints)
+        self._check(planned)
+        return step
+
+    def _check(self, *unfinished: Planned) -> None:
         if faults := self.session.faults:
-            raise Broke(self.stage, actions, faults[0])
+            raise Broke(self.stage, (*self.actions, *unfinished), faults[0])

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from playwitness.actors.moves import Move
+from playwitness.actors.opening import WAIT
 from playwitness.actors.policy import Policy
-from playwitness.actors.scout import Scout, Turn
+from playwitness.actors.scout import Scout, Trial, Turn
 from playwitness.actors.view import View
-from playwitness.browser.stage import Stage
 from playwitness.vision.numbers import wording
-from playwitness_contracts.actions import Planned, Wait
 
-WAIT = Planned(action=Wait())
 MAX_SETTLING_WAITS = 5
-MAX_IDLE_MOVES = 10
-"""Moves in a row that change nothing. Returning then keeps them out of the sealed roll."""
-MAX_FRUITLESS_MOVES = 40
+MAX_IDLE_MOVES = 20
+"""Moves in a row that change nothing. Meanwhile the game's own clock may run out."""
+MAX_WASTED_ACTIONS = 5
+"""Past this, playing a good move again without them is quicker than sealing them."""
 MAX_PATH = 400
 """Actions in one roll, which is four minutes of play."""
 
@@ -40,6 +39,9 @@ class Standing:
 
 
 class Goal(Protocol):
+    patience: int
+    """Moves without a gain, after which the search tries elsewhere."""
+
     def standing(self, turns: Sequence[Turn], view: View) -> Standing: ...
 
 
@@ -55,53 +57,78 @@ class Node:
     moves_since_gain: int = 0
 
     @property
+    def anchor(self) -> "Node":
+        """Where this state was entered, before the moves that changed nothing."""
+        node = self
+        while node.parent and node.parent.state == node.state:
+            node = node.parent
+        return node
+
+    @property
     def rank(self) -> tuple[int, float]:
         return self.standing.progress, self.standing.merit
 
 
 class Search:
-    def __init__(self, scout: Scout, goal: Goal, stage: Stage) -> None:
-        self._scout, self._goal, self._stage = scout, goal, stage
+    def __init__(self, scout: Scout, goal: Goal, trial: Trial) -> None:
+        self._scout, self._goal, self._stage = scout, goal, trial.stage
         self._policy = Policy(scout.words, scout.random)
         self._archive: dict[Hashable, Node] = {}
         self._visits: Counter[Hashable] = Counter()
         self._ambient: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
-        self.trial = scout.trial(stage=stage)
+        self.trial = trial
 
-    def run(self, opening: Sequence[Planned] = ()) -> Node:
-        """The first node that meets the goal, else the one that came nearest."""
-        for planned in opening:
-            self.trial.act(planned)
+    def run(self, until: float) -> Node:
+        """The first node that meets the goal, else the nearest by the time `until` is spent."""
         self._settle(0, at_least=1)
         best = node = self._note(None, None)
         idle = fruitless = 0
-        while not node.standing.is_done and self._scout.has_budget:
+        while not node.standing.is_done and self._scout.spent < until:
             parent, node = node, self._step(node)
             best = max(best, node, key=lambda each: (each.standing.is_done, each.rank))
             idle = idle + 1 if node.state == parent.state else 0
             fruitless = 0 if node.rank > parent.rank else fruitless + 1
             has_failed = node.standing.is_over or node.standing.setbacks > parent.standing.setbacks
-            is_stuck = idle >= MAX_IDLE_MOVES or fruitless >= MAX_FRUITLESS_MOVES
+            is_stuck = idle >= MAX_IDLE_MOVES or fruitless >= self._goal.patience
             if not node.standing.is_done and (has_failed or is_stuck or len(node.turns) > MAX_PATH):
                 node, idle, fruitless = self._return_from(node, has_failed, idle), 0, 0
         return best
 
     def _step(self, node: Node) -> Node:
-        screen, before = _screen(node), node.parent.view if node.parent else None
-        played = self._policy.choose(node.view, node.state, screen, before, node.move)
-        for count, planned in enumerate(played.actions, 1):
-            self.trial.act(planned, look=count == len(played.actions))
-        self._policy.remember_faces(played, self.trial.view)
-        standing = self._goal.standing(self.trial.turns, self.trial.view)
-        has_changed = self._state(standing, self.trial.view) != node.state
-        if has_changed or self.trial.view.hints.busy:
-            self._settle(standing.progress, at_least=standing.progress > node.standing.progress)
-        child = self._note(node, played)
+        anchor, screen = node.anchor, _screen(node)
+        before = anchor.parent.view if anchor.parent else None
+        played = self._policy.choose(node.view, node.state, screen, before, anchor.move)
+        child = self._play(node, played)
         reward = self._reward(node, child)
         self._policy.learn(played, screen, reward)
         # A result often comes one move after the choice that earned it.
-        if abs(reward) >= 1 and node.parent and node.move:
-            self._policy.learn(node.move, _screen(node.parent), reward / 2)
+        if child.state != node.state and abs(reward) >= 1 and anchor.parent and anchor.move:
+            self._policy.learn(anchor.move, _screen(anchor.parent), reward / 2)
+        is_wasteful = len(node.turns) - len(anchor.turns) > MAX_WASTED_ACTIONS
+        return self._without_waste(child) if is_wasteful and reward > 0 and played.spots else child
+
+    def _play(self, node: Node, played: Move) -> Node:
+        for planned in played.actions:
+            self.trial.act(planned)
+        self._policy.remember_faces(played, self.trial.view)
+        standing = self._goal.standing(self.trial.turns, self.trial.view)
+        if self._state(standing, self.trial.view) != node.state:
+            self._settle(standing.progress, at_least=standing.progress > node.standing.progress)
+        return self._note(node, played)
+
+    def _without_waste(self, child: Node) -> Node:
+        """The same move straight from the anchor, unless it was time that made it work."""
+        assert child.parent is not None
+        assert child.move is not None
+        anchor, longer = child.parent.anchor, self.trial
+        self.trial = self._scout.trial(anchor.turns, self._stage)
+        shorter = self._play(anchor, child.move)
+        is_as_good = shorter.state != anchor.state and shorter.rank >= child.rank
+        if is_as_good and not shorter.standing.is_over:
+            longer.close()
+            return shorter
+        self.trial.close()
+        self.trial = longer
         return child
 
     def _settle(self, progress: int, at_least: int) -> None:

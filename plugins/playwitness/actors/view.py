@@ -90,9 +90,11 @@ def middle(box: Box) -> Point:
     return round(x), round(y)
 
 
-def view_of(session: Session, pictures: Pictures, words: Vocabulary) -> View:
+def view_of(
+    session: Session, text: tuple[ScreenText, ...], pictures: Pictures, words: Vocabulary
+) -> View:
     """A screenshot is taken only where the elements do not tell what there is to aim at."""
-    hints, viewport, text = session.hints, session.viewport, session.text
+    hints, viewport = session.hints, session.viewport
     spots = list(_element_spots(hints.controls, viewport))
     marks: Marks = {("row", row, ""): digest for row, digest in hints.rows.items()}
     for line in text:
@@ -120,7 +122,8 @@ def _element_spots(elements: Sequence[Element], viewport: Viewport) -> Iterator[
             "surface" if is_surface or (is_large and min(element.box[2:]) > 150) else element.kind
         )
         assert kind != "canvas"
-        yield Spot(kind, element.box, middle(element.box), element.label, element.looks)
+        label = "" if is_surface else element.label
+        yield Spot(kind, element.box, middle(element.box), label, element.looks)
 
 
 def _is_known(box: Box, spots: Sequence[Spot]) -> bool:

@@ -24,6 +24,7 @@ class Hints(Record):
     listens: frozenset[str] = frozenset()
     """The input event types that the game listens to."""
     scrolls: tuple[Literal["up", "down"], ...] = ()
+    page_height: int = 0
     labels_below: tuple[str, ...] = ()
     """Of the buttons that are below the window."""
     rows: dict[int, int] = Field(default_factory=dict)
@@ -32,4 +33,4 @@ class Hints(Record):
     """A timeout or an animation is about to end."""
     state: str = ""
     """What the game's own state hook claims."""
-    frame_loops: int = 0
+    webgl: bool = False

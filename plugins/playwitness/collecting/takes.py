@@ -10,6 +10,7 @@ from playwitness.assessment import Assessor, RollId, roll_seeds
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
 from playwitness.collecting.controls import run_controls
+from playwitness.collecting.repro import try_repro
 from playwitness.collecting.shrinking import shrink
 from playwitness.decision.floor import first_failure, needs_plain_page, same_failure
 from playwitness.hookspecs import Actor
@@ -37,21 +38,30 @@ class Collector:
 
     def collect(self, roll_id: RollId) -> tuple[Take, ...]:
         request, profile = self.assessor.request, self.assessor.profile
+        stage = replace(self.stage, seed=roll_seeds(request, roll_id)[0])
         first = request.viewport or profile.viewport
         takes: list[Take] = []
         for viewport in dict.fromkeys(filter(None, (first, profile.also_at))):
-            stage = replace(self.stage, seed=roll_seeds(request, roll_id)[0], viewport=viewport)
-            takes.append(self._take(stage, roll_id))
-            if takes[-1].recurrence:
+            has_answered = any(self._has_answered(take) for take in takes)
+            if any(take.recurrence for take in takes) or (has_answered and roll_id == 2):
                 break
+            takes.append(
+                self._take(replace(stage, viewport=viewport), roll_id, has_answered, not takes)
+            )
         return tuple(takes)
 
-    def _take(self, stage: Stage, roll_id: RollId) -> Take:
+    def _has_answered(self, take: Take) -> bool:
+        return take.recurrence is None and self.assessor.read(take).responded
+
+    def _take(self, stage: Stage, roll_id: RollId, is_side_look: bool, is_first: bool) -> Take:
         where = f"roll {roll_id}, {stage.viewport.width}x{stage.viewport.height}"
         self.say(f"exploring ({where})")
         assessor, policy_seed = self.assessor, roll_seeds(self.assessor.request, roll_id)[1]
-        with Scout(stage, assessor.reporter, assessor.obligations, roll_id, policy_seed) as scout:
+        reporter, obligations = assessor.reporter, assessor.obligations
+        with Scout(stage, reporter, obligations, roll_id, policy_seed, is_side_look) as scout:
             try:
+                if is_first and roll_id == 1:
+                    try_repro(scout)
                 plan = self.actor.plan(scout)
             except Broke as broke:
                 self.say(f"shrinking a failure ({where})")
@@ -79,7 +89,7 @@ class Collector:
         return plain.faults or tuple(filter(None, [first_failure(plain, self.assessor.is_blank)]))
 
     def _controlled(self, stage: Stage, recording: Recording, plan: Plan) -> Take:
-        take, asked = Take(recording=recording), set[Probe]()
+        take, asked = Take(recording=recording, read_by_ocr=plan.read_by_ocr), set[Probe]()
         probes = list(plan.probes)
         with suppress(TesterError):  # An invalid event: the assessment reports it.
             for _ in range(MAX_CONTROL_ROUNDS):
@@ -91,7 +101,7 @@ class Collector:
                     break
                 asked.update(new)
                 controls = (*take.controls, *run_controls(stage, recording, new))
-                take = Take(recording=recording, controls=controls)
+                take = take.model_copy(update={"controls": controls})
         return take
 
 

@@ -32,6 +32,7 @@ EXPECTED = {
     "crash": "the page stays alive",
     "boot_error": "the game boots",
     "unloadable": "the page and its scripts load",
+    "blank": "the game draws something",
 }
 KEEP_LOGIC = "This is not proof of a defect: do not change the game's logic."
 NEXT_STEPS = {

@@ -29,6 +29,9 @@ class Number:
     label: str
     """The word before it, and any letter joined to its end: `Floor`, or `第层` for `第2层`."""
 
+    lead: str = ""
+    """All the text since the number before it."""
+
     def shows(self, claimed: float) -> bool:
         """Whether this is the claimed value, rounded either way to the digits displayed."""
         return abs(Decimal(str(claimed)) - self.value) < self.unit
@@ -42,7 +45,7 @@ def numbers_in(text: str) -> list[Number]:
         if not (match["clock"] or match["limit"]):
             word = _WORD.findall(text, start, match.start())[-1:]
             label = wording("".join(word) + text[match.end() : match.end() + 1])
-            found.append(Number(*_value_and_unit(match), label))
+            found.append(Number(*_value_and_unit(match), label, text[start : match.start()]))
         start = match.end()
     return found
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -28,6 +28,10 @@ Kind = Literal[
     "rub",
     "timing",
     "clock",
+    "best",
+    "again",
+    "paused",
+    "cost",
 ]
 
 _GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.
@@ -43,7 +47,12 @@ class Vocabulary:
 
     def says(self, kind: Kind, text: str) -> bool:
         """Whether the text holds a phrase of this kind. One text may say several kinds."""
-        return any(self._patterns[kind].search(form) for form in _forms(text))
+        return self.phrase(kind, text) is not None
+
+    def phrase(self, kind: Kind, text: str) -> str | None:
+        """The text's first phrase of this kind, in lower case."""
+        found = (self._patterns[kind].search(form) for form in _forms(text))
+        return next((match[0] for match in found if match), None)
 
 
 @cache
@@ -60,11 +69,12 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("’", "'")
 
 
-def _forms(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def _forms(text: str) -> tuple[str, ...]:
     """The text as it is, with `FinalScore` parted, and with `S T A R T` joined."""
     plain = _plain(text)
     forms = (plain, _LOWER_THEN_UPPER.sub(" ", plain), _SPACED_LETTERS.sub("", plain))
-    return {form.casefold() for form in forms}
+    return tuple(dict.fromkeys(form.casefold() for form in forms))
 
 
 def _pattern(phrase: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from playwitness.vision.compare import Effect, effect
 from playwitness.vision.pictures import Pictures
+from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_contracts.judging import Comparison
 from playwitness_contracts.recording import Control, Frame, Step, Take, action_id
 
@@ -69,9 +70,16 @@ class Experiments:
             self._effects[comparison] = effect(self._pictures, *hashes)
         return self._effects[comparison]
 
-    def first_effect(self, index: int) -> int | None:
-        """The first action after which the frame differs for this one input."""
-        return next((at for at, each in self.comparisons(index) if self.effect(each).changed), None)
+    def first_effect(self, *withheld: int) -> int | None:
+        """The first action after which the frame differs for these inputs."""
+        compared = self.comparisons(*withheld)
+        return next((at for at, each in compared if self.effect(each).changed), None)
+
+    def effects(self) -> dict[int, int]:
+        """For each input that changed the screen by itself, the action after which that shows."""
+        alone = [each[0] for each in self.withheld_sets() if len(each) == 1]
+        inputs = [index for index in alone if self.steps[index].action.type in INPUT_TYPES]
+        return {index: at for index in inputs if (at := self.first_effect(index)) is not None}
 
     def is_too_noisy(self) -> bool:
         found = (each for one in self.withheld_sets() for _, each in self.comparisons(*one))

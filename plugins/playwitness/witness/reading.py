@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from playwitness.proof.engine import nominate
 from playwitness.vision.pictures import Pictures
 from playwitness.witness.experiments import Experiments, Probe
+from playwitness.witness.legible import legible
 from playwitness.witness.reported import Reporter, window_end
-from playwitness.witness.seen import effects, screen_changes
+from playwitness.witness.seen import Witness
 from playwitness.witness.timeline import Report, timeline
 from playwitness_contracts.judging import Comparison
 from playwitness_contracts.obligations import Obligation
 from playwitness_contracts.recording import Take
+from playwitness_contracts.verdict import Finding
 
 
 class Reading:
@@ -28,16 +30,19 @@ class Reading:
         *,
         hopeful: bool = False,
     ) -> None:
-        self.take = take
+        self.take = take = legible(take, pictures, reporter.words)
         self.experiments = experiments = Experiments(take, pictures)
         self._reporter, self._obligations, self._hopeful = reporter, obligations, hopeful
         recording = take.recording
         texts = [frame.text for frame in recording.frames]
         reports = reporter.reports(recording.steps, texts, self._confirms)
+        self.findings: tuple[Finding, ...] = ()
         if reporter.profile.witnessed:
-            reports += screen_changes(experiments)
+            witness = Witness(recording, experiments, reporter.words)
+            reports += [each for each in witness.reports() if reporter.profile.event(each.type)]
+            self.findings = tuple(witness.findings())
         self.timeline = timeline(
-            recording.boot_frame, recording.steps, reports, effects(experiments)
+            recording.boot_frame, recording.steps, reports, experiments.effects()
         )
         self.candidates = nominate(obligations, self.timeline.events, self.timeline.ledger)
 

@@ -1,46 +1,73 @@
-"""The score-like numbers on a screen."""
+"""What a screen's text says of the play: its score-like numbers, and its ending."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 from playwitness.vision.boxes import centre
 from playwitness.vision.numbers import numbers_in, wording
-from playwitness.vision.words import Vocabulary
-from playwitness_contracts.recording import Box, ScreenText
+from playwitness.vision.words import Kind, Vocabulary
+from playwitness_contracts.recording import ScreenText
 
-MAX_LINE_CHARS = 80
+Text = Sequence[ScreenText]
+
+MAX_LINE_CHARS = 100
+"""A longer line is prose that mentions a score or an ending."""
 CAPTION_REACH = 2.5
-"""In heights of the number: how far from it its caption may stand."""
+"""In heights of a number: how far from it its caption may stand."""
+MAX_BARE_NUMBERS = 2
+"""With more, they are the faces of a board."""
+MIN_BARE_HEIGHT = 14
+NO_GAIN: tuple[Kind, ...] = ("best", "stage", "clock", "cost")
+ENDINGS: tuple[Kind, ...] = ("loss", "win", "ending", "again")
 
 
-@dataclass(frozen=True)
-class Score:
-    label: str
-    value: Decimal
-    box: Box
-
-
-def scores(text: Sequence[ScreenText], words: Vocabulary) -> list[Score]:
-    found = []
+def scores(text: Text, words: Vocabulary) -> dict[str, Decimal]:
+    """By label. A prominent number with no caption at all is taken for a score too."""
+    found: dict[str, Decimal] = {}
+    bare = [line for line in text if line.text.isdecimal()]
     for line in text:
         if len(line.text) > MAX_LINE_CHARS or words.says("instruction", line.text):
             continue
         for number in numbers_in(line.text):
-            label = number.label or _caption(line, text)
+            label = number.lead if wording(number.lead) else _caption(line, text)
+            if any(words.says(kind, label) for kind in NO_GAIN):
+                continue
             if words.says("score", label):
-                found.append(Score(wording(label), number.value, line.box))
+                found.setdefault(wording(label), number.value)
+            elif line in bare and len(bare) <= MAX_BARE_NUMBERS and line.box[3] >= MIN_BARE_HEIGHT:
+                found.setdefault(f"the number in row {line.box[1] // 60}", number.value)
     return found
 
 
-def _caption(line: ScreenText, text: Sequence[ScreenText]) -> str:
-    """The nearest line with words and no number, just above or to the left of a bare number."""
+def _caption(line: ScreenText, text: Text) -> str:
+    """A line's own words, else the nearest line of words alone, best above it or to its left."""
 
     def distance(other: ScreenText) -> float:
         (left, top, width, height), (x, y) = other.box, centre(line.box)
         dx, dy = max(left - x, line.box[0] - left - width, 0), max(top - y, y - top - height, 0)
         return dx + dy * (1 if top <= y else 1.5)
 
+    if len(wording(line.text).encode()) > 2:
+        return line.text
     captions = [each for each in text if wording(each.text) and not numbers_in(each.text)]
     near = min(captions, key=distance, default=None)
     return near.text if near and distance(near) < CAPTION_REACH * max(line.box[3], 16) else ""
+
+
+def ending_phrases(text: Text, words: Vocabulary) -> list[str]:
+    """The phrases that announce an ending, the plainest first. Rules and tallies are left out."""
+    lines = [
+        line
+        for line in text
+        if (line.source == "dialog" or len(line.text) <= MAX_LINE_CHARS)
+        and not words.says("instruction", line.text)
+    ]
+    lines.sort(key=lambda line: -line.box[3])
+    found = ((words.phrase(kind, line.text), line.text) for kind in ENDINGS for line in lines)
+    return [phrase for phrase, line in found if phrase and not _is_tally(phrase, line)]
+
+
+def _is_tally(phrase: str, line: str) -> bool:
+    """As in `Wins: 2`: the phrase is the whole caption of a number."""
+    is_caption = wording(phrase) == wording(line) and bool(numbers_in(line))
+    return is_caption and " " not in phrase.strip() and len(wording(phrase).encode()) < 10

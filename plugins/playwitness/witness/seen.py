@@ -1,36 +1,128 @@
 """Witnessed events: what a player would see, shown by experiment to be an input's doing."""
 
 from collections.abc import Iterator
+from statistics import median
 from typing import Any
 
+from playwitness.vision.words import Vocabulary
 from playwitness.witness.experiments import Experiments
+from playwitness.witness.menus import invites_start
+from playwitness.witness.story import Ending, Progress, Story
 from playwitness.witness.timeline import Report
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_contracts.base import canonical_json
+from playwitness_contracts.recording import Recording, Step
+from playwitness_contracts.verdict import Finding
+
+PILE_UP = 1.8
+"""Times as many callbacks a frame: about one whole loop more."""
+STUCK_INPUTS = 4
 
 
-def witnessed(
-    experiments: Experiments, kind: str, at: int, cause: int | None, **payload: Any
-) -> Report:
-    steps = experiments.steps[: at + 1]
-    return Report(
-        at=at,
-        type=f"screen.{kind}",
-        payload_canonical=canonical_json(payload).decode(),
-        virtual_time_ms=sum(step.time_advance.requested_budget_ms for step in steps),
-        attribution=None if cause is None else "control",
-        cause=cause,
-        evidence_mode="witnessed",
-    )
+class Witness:
+    def __init__(self, recording: Recording, experiments: Experiments, words: Vocabulary) -> None:
+        self._experiments, self._frames = experiments, recording.frames
+        self._story = Story(words, recording.steps, [frame.text for frame in self._frames])
+
+    def reports(self) -> Iterator[Report]:
+        for cause, at in self._experiments.effects().items():
+            yield self._report("changed", at, cause, inPlay=self._is_in_play(cause))
+        for withheld in self._experiments.withheld_sets():
+            yield from self._progress(withheld)
+        for ending in self._story.endings:
+            yield self._report(
+                "ending-shown", ending.at, None, endingId=ending.at, message=ending.phrase
+            )
+            if restart := self._restart(ending):
+                yield self._report("restarted", *restart, endingId=ending.at)
+
+    def findings(self) -> Iterator[Finding]:
+        story, sets = self._story, self._experiments.withheld_sets()
+        if not story.endings and self._experiments.effects() and any(map(self._is_ignored, sets)):
+            message = "No input has an effect any more, though no ending is shown."
+            yield Finding(code="stuck", message=message)
+        for ending in story.endings[:1]:
+            if (restart := self._restart(ending)) and ending.at:
+                first = median(map(_callbacks_per_frame, story.steps[: ending.at + 1]))
+                again = min(map(_callbacks_per_frame, story.steps[restart[0] :][-2:]))
+                if again >= PILE_UP * max(first, 1):
+                    message = "More frame loops run after a restart than before it."
+                    yield Finding(code="loops-pile-up", message=message)
+
+    def _is_ignored(self, withheld: tuple[int, ...]) -> bool:
+        is_tail = withheld[-1] >= len(self._story.steps) - 3 and len(withheld) >= STUCK_INPUTS
+        return is_tail and self._experiments.first_effect(*withheld) is None
+
+    def _is_in_play(self, cause: int) -> bool:
+        story = self._story
+        is_over = any(story.shows(each, story.texts[cause]) for each in story.endings)
+        return story.is_play(cause) and not story.may_only_start(cause) and not is_over
+
+    def _progress(self, withheld: tuple[int, ...]) -> Iterator[Report]:
+        frames = self._frames
+        stills = [at for at in range(len(frames) - 1) if frames[at].hash == frames[at + 1].hash]
+        for at, comparison in self._experiments.comparisons(*withheld):
+            cause = max(index for index in withheld if index <= at)
+            # It must hold against every run of the twin, and in every run of the play.
+            found = [
+                self._story.progress(withheld, at, f.text, stills) for f in comparison.withheld
+            ]
+            said = {tuple(line.text for line in frame.text) for frame in comparison.played}
+            if found[0] and all(found) and (len(said) == 1 or found[0].by == "ending"):
+                yield from self._progress_reports(found[0], at, cause)
+                return
+
+    def _progress_reports(self, gain: Progress, at: int, cause: int) -> Iterator[Report]:
+        yield self._report("changed", at, cause, inPlay=True)
+        if gain.by != "score":
+            yield self._report("progress-earned", at, cause, by=gain.by)
+            return
+        before, after, control = float(gain.before), float(gain.after), float(gain.control)
+        numbers = {"before": before, "after": after, "control": control}
+        yield self._report("number-changed", at, cause, label=gain.label, **numbers)
+        yield self._report("progress-earned", at, cause, by=gain.by, score=after)
+
+    def _restart(self, ending: Ending) -> tuple[int, int] | None:
+        """The action after which the restart shows, and the input that it is owed to."""
+        story, experiments = self._story, self._experiments
+        after = range(ending.at + 1, len(story.steps))
+        gone = next((at for at in after if not story.shows(ending, story.texts[at + 1])), None)
+        if gone is None or not (played := self._plays_again(ending, gone)):
+            return None
+        for cause in (n for n in after if story.steps[n].action.type in INPUT_TYPES):
+            for at, comparison in experiments.comparisons(cause):
+                remains = all(story.shows(ending, frame.text) for frame in comparison.withheld)
+                if remains and at <= played[0] and not story.shows(ending, story.texts[at + 1]):
+                    return at, cause
+        # A dialog is dismissed with a press too, and some games go back to their title unasked.
+        is_title = story.steps[gone].action.type == "wait" and invites_start(
+            story.words, story.texts[gone + 1]
+        )
+        return played if ending.is_dialog or is_title else None
+
+    def _plays_again(self, ending: Ending, gone: int) -> tuple[int, int] | None:
+        story = self._story
+        for withheld in self._experiments.withheld_sets():
+            is_play = all(story.is_play(n) and not story.may_only_start(n) for n in withheld)
+            is_clear = not story.shows(ending, story.texts[withheld[0]])
+            if withheld[0] >= gone and is_play and is_clear:
+                at = self._experiments.first_effect(*withheld)
+                if at is not None and story.was_reset(ending, at):
+                    return at, max(index for index in withheld if index <= at)
+        return None
+
+    def _report(self, kind: str, at: int, cause: int | None, **payload: Any) -> Report:
+        steps = self._story.steps[: at + 1]
+        return Report(
+            at=at,
+            type=f"screen.{kind}",
+            payload_canonical=canonical_json(payload).decode(),
+            virtual_time_ms=sum(step.time_advance.requested_budget_ms for step in steps),
+            attribution=None if cause is None else "control",
+            cause=cause,
+            evidence_mode="witnessed",
+        )
 
 
-def effects(experiments: Experiments) -> dict[int, int]:
-    """For each input that changed the screen, the first action after which that shows."""
-    alone = [each[0] for each in experiments.withheld_sets() if len(each) == 1]
-    inputs = [index for index in alone if experiments.steps[index].action.type in INPUT_TYPES]
-    return {index: at for index in inputs if (at := experiments.first_effect(index)) is not None}
-
-
-def screen_changes(experiments: Experiments) -> Iterator[Report]:
-    for cause, at in effects(experiments).items():
-        yield witnessed(experiments, "changed", at, cause)
+def _callbacks_per_frame(step: Step) -> float:
+    return step.time_advance.callbacks_run / step.time_advance.executed_frames

@@ -9,9 +9,6 @@ from playwitness_contracts.base import sha256
 from playwitness_contracts.events import Attribution, Event, ExcludedEvent, LedgerEntry
 from playwitness_contracts.recording import Frame, Step, action_id
 
-UNSEEN = Frame(hash=sha256(b""))
-"""Stands for the screenshot that a scout did not take. No guard would accept it."""
-
 
 @dataclass(frozen=True)
 class Report:
@@ -59,9 +56,12 @@ def timeline(
     """`effective` holds the inputs whose controls showed an effect on the screen."""
     ordered = sorted(reports, key=lambda report: report.at)
     answered = {*effective, *(report.cause for report in ordered)}
-    ledger, reached, before = [], 0, boot_frame or UNSEEN
+    ledger, reached, before = [], 0, boot_frame or _unseen("boot")
     for index, step in enumerate(steps):
-        count, frame = sum(report.at == index for report in ordered), step.frame or UNSEEN
+        count, frame = (
+            sum(report.at == index for report in ordered),
+            step.frame or _unseen(step.action_id),
+        )
         entry = LedgerEntry(
             action_id=step.action_id,
             action=step.action,
@@ -79,6 +79,11 @@ def timeline(
         reached, before = reached + count, frame
     events = tuple(_event(seq, report) for seq, report in enumerate(ordered, 1))
     return Timeline(events, tuple(ledger))
+
+
+def _unseen(name: str) -> Frame:
+    """Stands for a screenshot that a scout did not take. No guard would accept it."""
+    return Frame(hash=sha256(name.encode()))
 
 
 def _event(seq: int, report: Report) -> Event:

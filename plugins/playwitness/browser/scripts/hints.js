@@ -3,7 +3,8 @@ import { hasAnimationEndingWithin } from "./animations.js";
 import { listenedTypes, listeners } from "./input.js";
 import { clip, stringify } from "./native.js";
 import { boxOf, onScreen, opacityThrough, shownWindows, styleOf } from "./screen.js";
-import { frameLoops, hasTimeoutWithin } from "./timers.js";
+import { hasTimeoutWithin } from "./timers.js";
+import { usesWebGL } from "./webgl.js";
 
 const MAX_ELEMENTS_READ = 4000;
 const MAX_CONTROLS = 300;
@@ -137,13 +138,14 @@ export function hints() {
     canvases: canvases.map(({ win, rect }) => boxOf(win, rect)),
     listens: [...listenedTypes, ...HANDLED.filter((t) => holders.some((each) => each[`on${t}`]))],
     scrolls: ["up", "down"].filter((_, down) => scrollerFor(0, down ? 1 : -1)),
+    page_height: document.scrollingElement?.scrollHeight ?? 0,
     labels_below: [...document.querySelectorAll("button, [onclick], [role=button]")]
-      .filter((each) => each.getBoundingClientRect().top >= innerHeight - 4)
+      .filter((each) => each.getBoundingClientRect().bottom > innerHeight)
       .slice(0, 20)
       .map((each) => clip(each.textContent.trim(), 80)),
     rows: rowDigests(shown),
     busy: hasTimeoutWithin(SOON_MS) || hasAnimationEndingWithin(SOON_MS),
     state: claimedState(),
-    frame_loops: frameLoops(),
+    webgl: usesWebGL(),
   };
 }

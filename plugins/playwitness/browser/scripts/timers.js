@@ -15,9 +15,6 @@ const frameRequests = new Map();
 let lastId = 0;
 let nesting = 0;
 
-/** How many callbacks wait for the next frame. Loops that pile up make it grow. */
-export const frameLoops = () => frameRequests.size;
-
 export const hasTimeoutWithin = (ms) =>
   [...timers.values()].some((timer) => !timer.repeats && timer.due <= clock.now + ms);
 

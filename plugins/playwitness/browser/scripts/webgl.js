@@ -35,6 +35,8 @@ export function finishPainting(canvas) {
   if (surface) drain(surface, true);
 }
 
+export const usesWebGL = () => surfaces.size > 0;
+
 export function finishAllPainting() {
   for (const surface of surfaces.values()) drain(surface, true);
 }
