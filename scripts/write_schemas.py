@@ -7,6 +7,7 @@ from pathlib import Path
 from playwitness_contracts.base import Record
 from playwitness_contracts.decision import Playtest
 from playwitness_contracts.judging import JudgePackage, JudgeResult
+from playwitness_contracts.pins import Lock
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.recording import Take
 from playwitness_contracts.request import AcceptanceRequest
@@ -17,6 +18,7 @@ RECORDS: dict[str, type[Record]] = {
     "decision": Playtest,
     "judge-package": JudgePackage,
     "judge-result": JudgeResult,
+    "lock": Lock,
     "profile": Profile,
     "result": Result,
     "take": Take,

@@ -69,7 +69,7 @@ def publish_refusal(
     return publish.publish_refusal(
         evidence.playtest,
         profile,
-        artifact_hash=snapshot.artifact_hash,
+        artifact_hash=snapshot.asked_like(evidence.snapshot or snapshot).artifact_hash,
         task_binding_hash=task_binding_hash,
         allowed_profiles=allowed_profiles,
         problems=(),

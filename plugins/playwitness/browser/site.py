@@ -1,4 +1,4 @@
-"""The only server that a game can reach: its snapshot, from memory, under one fixed origin."""
+"""The only server that a game can reach: its snapshot and its pinned libraries, from memory."""
 
 import mimetypes
 import posixpath
@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from playwright.async_api import Route
 
+from playwitness.evidence.libraries import host_of, pinned_url
 from playwitness.evidence.snapshot import Snapshot
 from playwitness_contracts.recording import FailedRequest
 from playwitness_contracts.verdict import TesterError
@@ -19,6 +20,8 @@ MAX_FAILED_REQUESTS = 50
 DECLARES_CHARSET = re.compile(rb"<meta[^>]+charset", re.IGNORECASE)
 FENCE = re.compile(rb"\A[^<]*```")
 SOURCE_SUFFIXES = (".html", ".htm", ".js", ".mjs", ".css")
+CORS = {"access-control-allow-origin": "*"}
+"""As on any public CDN. Modules, fonts, textures and `integrity` all need it."""
 
 _types = mimetypes.MimeTypes()  # Python's own table, so that every machine serves the same.
 for _suffix, _type in {".mjs": "text/javascript", ".webp": "image/webp"}.items():
@@ -28,6 +31,12 @@ for _suffix, _type in {".mjs": "text/javascript", ".webp": "image/webp"}.items()
 def path_of(url: str) -> str | None:
     """The snapshot path that a URL names, or None for an outside one."""
     return unquote(urlsplit(url).path)[1:] if url.startswith(f"{ORIGIN}/") else None
+
+
+def sources_of(snapshot: Snapshot) -> dict[str, bytes]:
+    """The pages, scripts and stylesheets that have been read."""
+    files = snapshot.files
+    return {name: files[name] for name in files if name.lower().endswith(SOURCE_SUFFIXES)}
 
 
 class Site:
@@ -54,8 +63,7 @@ class Site:
         url, resource = route.request.url, route.request.resource_type
         path = path_of(url)
         if path is None:
-            self._note(FailedRequest(url=url.partition("?")[0], resource=resource, cause="blocked"))
-            return await route.abort("internetdisconnected")
+            return await self._answer_outside(route)
         path += "" if posixpath.basename(path) else "index.html"
         if (body := self._read(path)) is not None:
             return await route.fulfill(body=body, content_type=_content_type(path, body))
@@ -64,6 +72,24 @@ class Site:
             cause = "above_root" if above else "missing"
             self._note(FailedRequest(url=path, resource=resource, cause=cause))
         return await route.fulfill(status=404, body=b"", content_type="text/plain")
+
+    async def _answer_outside(self, route: Route) -> None:
+        url, resource = route.request.url, route.request.resource_type
+        libraries, bare = self.snapshot.libraries, url.partition("?")[0]
+        # A page from outside would be another game, and not a library of this one.
+        is_library = route.request.method == "GET" and resource != "document"
+        library = libraries.read(url) if is_library else None
+        if library is None or library.is_unfit_for(sources_of(self.snapshot).values()):
+            if resource == "script" and host_of(url) in libraries.hosts:
+                self._note(FailedRequest(url=pinned_url(url), resource=resource, cause="unpinned"))
+            else:
+                self._note(FailedRequest(url=bare, resource=resource, cause="blocked"))
+            return await route.abort("internetdisconnected")
+        if library.pin.sha256 is None:
+            self._note(FailedRequest(url=bare, resource=resource, cause="absent"))
+            return await route.fulfill(status=404, headers=CORS, content_type="text/plain")
+        kind = library.pin.content_type or _content_type(library.pin.source, library.body)
+        return await route.fulfill(body=library.body, headers=CORS, content_type=kind)
 
     def _read(self, path: str) -> bytes | None:
         try:
@@ -81,8 +107,7 @@ class Site:
         entry_depth = self.snapshot.entry.count("/")
         return any(
             f"{'../' * (min(name.count('/'), entry_depth) + 1)}{path}".encode() in source
-            for name, source in self.snapshot.files.items()
-            if name.lower().endswith(SOURCE_SUFFIXES)
+            for name, source in sources_of(self.snapshot).items()
         )
 
 

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -29,6 +30,11 @@ Task = Annotated[str | None, Option(metavar="ID", help="The task that the eviden
 Root = Annotated[
     Path | None, Option(metavar="DIR", help="A folder above the game that holds its web assets.")
 ]
+
+
+class Source(StrEnum):
+    CDN = "cdn"
+    NPM = "npm"
 
 
 def main() -> None:
@@ -153,6 +159,26 @@ def publishable(
 
     refusal = refusal_to_publish(run_dir, path, allow or [], config, {"task": task, "root": root})
     _conclude([refusal] if refusal else [], "Publishable.", "Not publishable:")
+
+
+@app.command()
+def pin(
+    paths: Annotated[list[str], Argument(help="Games, as for check, or single URLs.")],
+    source: Annotated[
+        Source, Option("--from", help="Each URL itself, or the npm package that it names.")
+    ] = Source.CDN,
+    update: Annotated[bool, Option("--update", help="Fetch again, and change the lock.")] = False,
+    root: Root = None,
+    config: Config = None,
+) -> None:
+    """Fetch the libraries that games load from CDNs, so that they can be played with no network.
+
+    Exit status: 0 every needed script is pinned or known not to exist, 2 usage, 4 otherwise.
+    """
+    from playwitness.cli.pin import pin as pin_all
+
+    done = pin_all(paths, config, root, from_npm=source == Source.NPM, update=update)
+    raise typer.Exit(0 if done else EXIT_STATUS["tester_error"])
 
 
 @app.command()

@@ -1,12 +1,9 @@
 """`playwitness publishable`: holds a game, as it is on disk now, against a sealed run."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from playwitness.evidence.folder import open_run
-from playwitness.evidence.seal import BrokenEvidence
 from playwitness.intake.errors import as_usage_error
 from playwitness.intake.games import one_game
 from playwitness.intake.request import read_game, task_binding_hash
@@ -28,11 +25,6 @@ def refusal_to_publish(
         plugins = Plugins(settings.plugins, settings.profiles)
         profiles = [plugins.registry.select(name).id for name in allowed]
     _, snapshot = read_game(game, settings)
-    # Some files are read only when a game asks for them. Broken evidence is refused below.
-    with suppress(BrokenEvidence):
-        sealed = open_run(run_dir).snapshot
-        for name in sealed.files if sealed else ():
-            snapshot.read(name)
     return publish_refusal(
         run_dir,
         snapshot,

@@ -32,6 +32,8 @@ NOTICES = {
 REQUEST_CAUSES = {
     "missing": "Missing",
     "blocked": "Blocked, because the browser has no network",
+    "unpinned": "Not pinned (see `playwitness pin`)",
+    "absent": "Does not exist",
     "above_root": "Above the game's folder (see --root)",
 }
 

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
-from urllib.parse import urlsplit
 
 from playwitness.decision.findings import SOURCE_NOTICES
+from playwitness.decision.outside import failed_scripts, withheld_asset, withheld_code
 from playwitness_contracts.decision import Floor, FloorGate
-from playwitness_contracts.recording import FailedRequest, Fault, Frame, Recording, Take
+from playwitness_contracts.recording import Fault, Frame, Recording, Take
 from playwitness_contracts.verdict import Verdict
 
 IsBlank = Callable[[Frame], bool]
 
 BLANK = Fault(kind="blank", message="Nothing is drawn, at load or after any input.")
+INERT = Fault(kind="unloadable", message="The page never changes, at load or after any input.")
 SUBTYPES = {"hang": "hang", "crash": "crash"}
 REGARDLESS_OF_TIMING = ("SyntaxError", "ReferenceError")
 PACKAGES = {
@@ -24,7 +25,11 @@ PACKAGES = {
 def first_failure(recording: Recording, is_blank: IsBlank) -> Fault | None:
     if recording.faults:
         return recording.faults[0]
-    return BLANK if all(map(is_blank, recording.frames)) else None
+    if all(map(is_blank, recording.frames)):
+        return BLANK
+    # A module whose import does not exist never runs, and throws nothing.
+    is_still = len({frame.hash for frame in recording.frames}) == 1
+    return INERT if is_still and failed_scripts(recording, "absent") else None
 
 
 def same_failure(a: Fault, b: Fault | None) -> bool:
@@ -51,27 +56,14 @@ def machine_fault(recording: Recording) -> Verdict | None:
         return None
     needs = ", ".join(lacking)
     fix = " and ".join(PACKAGES[name] for name in lacking)
-    return _error(
-        "environment_error", f"The game needs what this machine lacks: {needs}. Install {fix}."
-    )
-
-
-def withheld_code(recording: Recording) -> Verdict | None:
-    """The game asked for something that we kept from it, so what went wrong may be our doing."""
-    if above := [each.url for each in recording.failed_requests if each.cause == "above_root"]:
-        reason = f"The game asks for {above[0]} above its own folder. Pass that folder as --root."
-        return _error("artifact_unreadable", reason)
-    if blocked := _scripts(recording.failed_requests, "blocked"):
-        host = urlsplit(blocked[0]).hostname
-        reason = f"The game loads {blocked[0]} from {host}, and the browser has no network."
-        return _error("dependency_unpinned", f"{reason} Run `playwitness pin` on the game first.")
-    return None
+    reason = f"The game needs what this machine lacks: {needs}. Install {fix}."
+    return Verdict(outcome="tester_error", subtype="environment_error", reason=reason)
 
 
 def _blame(fault: Fault, take: Take, is_blank: IsBlank) -> Verdict:
     recording = take.recording
     is_own_typo = fault.message.startswith("SyntaxError") and fault.file is not None
-    if not is_own_typo and (ours := withheld_code(recording)):
+    if not is_own_typo and (ours := withheld_code(recording, fault)):
         return ours
     what = _describe(_located(fault, take), recording)
     if doubt := _doubt(fault, take, is_blank):
@@ -86,9 +78,13 @@ def _doubt(fault: Fault, take: Take, is_blank: IsBlank) -> str | None:
         return "It did not happen again with the same seed and inputs."
     if needs_plain_page(fault) and not any(same_failure(fault, f) for f in take.plain_faults or ()):
         return "It does not happen on a plain page with the real clock."
+    if fault.message.startswith(REGARDLESS_OF_TIMING):
+        return None
+    if fault.kind in ("blank", "exception") and (asset := withheld_asset(take.recording, fault)):
+        return f"It may be for want of {asset}, which the sealed browser blocked."
     clocks = take.recording.environment.uncontrolled_clocks
     is_timed = fault.kind == "blank" or (fault.kind == "exception" and fault.action_id is not None)
-    if clocks and is_timed and not fault.message.startswith(REGARDLESS_OF_TIMING):
+    if clocks and is_timed:
         return f"It may depend on a clock that cannot be driven: {', '.join(clocks)}."
     return None
 
@@ -110,14 +106,14 @@ def _describe(fault: Fault, recording: Recording) -> str:
     when = f"During {fault.action_id}" if fault.action_id else "At load"
     lead = "" if fault.kind in ("blank", "unloadable") else f"{when}{where}{inside}: "
     causes = [SOURCE_NOTICES[code] for code in recording.notices if code in SOURCE_NOTICES]
-    if missing := _scripts(recording.failed_requests, "missing"):
+    if missing := failed_scripts(recording, "missing", "absent"):
         causes.append(f"The script {missing[0]} does not exist.")
     return " ".join([f"{lead}{fault.message.rstrip('.')}.", *causes])
 
 
 def _gates(recording: Recording, fault: Fault | None, is_blank: IsBlank) -> tuple[FloorGate, ...]:
     kinds = {each.kind for each in recording.faults}
-    missing = _scripts(recording.failed_requests, "missing")
+    missing = failed_scripts(recording, "missing", "absent")
     booted = recording.boot_frame is not None
     drawn = next((n for n, frame in enumerate(recording.frames) if not is_blank(frame)), None)
     frames_run = sum(step.time_advance.executed_frames for step in recording.steps)
@@ -143,11 +139,3 @@ def _gates(recording: Recording, fault: Fault | None, is_blank: IsBlank) -> tupl
             measurements={"first_drawn_frame": drawn},
         ),
     )
-
-
-def _scripts(requests: Sequence[FailedRequest], cause: str) -> list[str]:
-    return [each.url for each in requests if (each.resource, each.cause) == ("script", cause)]
-
-
-def _error(subtype: str, reason: str) -> Verdict:
-    return Verdict(outcome="tester_error", subtype=subtype, reason=reason)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from playwitness.decision.summary import summarise
 from playwitness.evidence.layout import mark_output
+from playwitness.evidence.libraries import Libraries, Library
 from playwitness.evidence.seal import (
     BrokenEvidence,
     decode_json,
@@ -74,9 +75,9 @@ def key_path(out: Path, key: str) -> Path:
     return out / KEYS / sha256(encode_text(key))
 
 
-def pointer_path(out: Path, request: AcceptanceRequest) -> Path:
-    """The file that names the run sealed for this key, task and artifact."""
-    parts = (request.task_binding_hash, request.artifact_hash, request.idempotency_key or "")
+def pointer_path(out: Path, request: AcceptanceRequest, snapshot: Snapshot) -> Path:
+    """The file that lists the runs sealed for this key and task that began from these bytes."""
+    parts = (request.task_binding_hash, snapshot.opening_hash, request.idempotency_key or "")
     return key_path(out, " ".join(parts)).with_suffix(".run")
 
 
@@ -87,8 +88,9 @@ def seal_run(out: Path, evidence: Evidence, documents: Mapping[str, str]) -> Run
     try:
         mark_output(out)
         write_sealed(run_dir, files)
-        if playtest.request.idempotency_key is not None:
-            _point_to(run_dir, pointer_path(out, playtest.request))
+        # A run that kept no game cannot be shown to be of the same artifact.
+        if playtest.request.idempotency_key is not None and evidence.snapshot:
+            _point_to(run_dir, pointer_path(out, playtest.request, evidence.snapshot))
     except OSError as error:
         reason = f"Cannot write {run_dir}: {error.strerror}. Choose another output folder."
         raise TesterError("environment_error", reason) from error
@@ -123,20 +125,36 @@ def _encode(evidence: Evidence) -> dict[str, bytes]:
 
 
 def _encode_game(snapshot: Snapshot) -> dict[str, bytes]:
-    files = snapshot.files
+    files, served = snapshot.files, snapshot.libraries.served
     hashes = {path: sha256(files[path]) for path in sorted(files)}
-    blobs = {f"{BLOBS}/{blob}": files[path] for path, blob in hashes.items()}
-    return {GAME: encode_json(StoredGame(entry=snapshot.entry, files=hashes)), **blobs}
+    game = StoredGame(
+        entry=snapshot.entry,
+        files=hashes,
+        pins=tuple(served),
+        missed_paths=snapshot.missed,
+        missed_urls=snapshot.libraries.missed,
+    )
+    return {
+        GAME: encode_json(game),
+        **{f"{BLOBS}/{blob}": files[path] for path, blob in hashes.items()},
+        **{f"{BLOBS}/{pin.sha256}": body for pin, body in served.items() if pin.sha256},
+    }
 
 
 def _decode_game(files: Mapping[str, bytes]) -> Snapshot | None:
     if GAME not in files:
         return None
     game = decode_json(files, GAME, StoredGame)
-    stored = {
-        path: _cited_file(files, f"{BLOBS}/{blob}", blob) for path, blob in game.files.items()
-    }
-    return Snapshot(stored, game.entry)
+    stored = {path: _blob(files, blob) for path, blob in game.files.items()}
+    served = {p.url: Library(p, _blob(files, p.sha256) if p.sha256 else b"") for p in game.pins}
+    libraries = Libraries(served.get)
+    for url in (*served, *game.missed_urls):
+        libraries.read(url)
+    return Snapshot(stored, game.entry, libraries=libraries, missed=game.missed_paths)
+
+
+def _blob(files: Mapping[str, bytes], blob: str) -> bytes:
+    return _cited_file(files, f"{BLOBS}/{blob}", blob)
 
 
 def _cited_file(files: Mapping[str, bytes], name: str, cited_hash: str) -> bytes:
@@ -160,4 +178,5 @@ def _frames(take: Take) -> Iterator[Frame]:
 
 def _point_to(run_dir: Path, pointer: Path) -> None:
     pointer.parent.mkdir(exist_ok=True)
-    pointer.write_text(f"{run_dir.parent.name}/{run_dir.name}", encoding="utf-8")
+    with pointer.open("a", encoding="utf-8") as lines:
+        lines.write(f"{run_dir.parent.name}/{run_dir.name}\n")

@@ -15,7 +15,9 @@ from playwitness.evidence.layout import (
     is_hidden,
     is_web_asset,
 )
+from playwitness.evidence.libraries import Libraries
 from playwitness.evidence.safe_read import Folder, unreadable
+from playwitness_contracts.base import canonical_json
 
 MAX_BYTES = 128 * 2**20
 """A snapshot is held in memory, once per worker."""
@@ -31,11 +33,20 @@ Fetch = Callable[[str, int], bytes | None]
 class Snapshot:
     """A game's files by POSIX path. The answer for a path never changes once it is given."""
 
-    def __init__(self, files: Mapping[str, bytes], entry: str, fetch: Fetch | None = None) -> None:
+    def __init__(
+        self,
+        files: Mapping[str, bytes],
+        entry: str,
+        fetch: Fetch | None = None,
+        libraries: Libraries | None = None,
+        missed: Iterable[str] = (),
+    ) -> None:
         self.entry = entry
+        self.libraries = libraries or Libraries()
+        self._opening = dict(files)
         self._files = dict(files)
         self._fetch = fetch
-        self._missing: set[str] = set()
+        self._missing = set(missed)
         self._lock = threading.Lock()
 
     def read(self, path: str) -> bytes | None:
@@ -56,16 +67,46 @@ class Snapshot:
             return dict(self._files)
 
     @property
+    def missed(self) -> tuple[str, ...]:
+        """The paths that were asked for and are not there."""
+        with self._lock:
+            return tuple(sorted(self._missing))
+
+    @property
     def artifact_hash(self) -> str:
-        digest = hashlib.sha256(b"artifact-snapshot")
-        for name, data in sorted((path.encode(), data) for path, data in self.files.items()):
-            for part in (name, data):
-                digest.update(len(part).to_bytes(8, "big"))
-                digest.update(part)
-        return digest.hexdigest()
+        # No file's name has a NUL, so a pin cannot be taken for a file.
+        pins = {f"\0{pin.url}": canonical_json(pin) for pin in self.libraries.served}
+        return _hash({**self.files, **pins})
+
+    @property
+    def opening_hash(self) -> str:
+        """The artifact hash before the game asked for anything."""
+        return _hash(self._opening)
+
+    def asked_like(self, played: "Snapshot") -> "Snapshot":
+        """A copy that has been asked for all that `played` was, so that their hashes compare."""
+        libraries = self.libraries.asked_like(played.libraries)
+        copy = Snapshot(self.files, self.entry, self._fetch, libraries, self.missed)
+        for path in (*played.files, *played.missed):
+            copy.read(path)
+        return copy
 
 
-def take_snapshot(path: Path, root: Path | None = None, entry: str | None = None) -> Snapshot:
+def _hash(files: Mapping[str, bytes]) -> str:
+    digest = hashlib.sha256(b"artifact-snapshot")
+    for name, data in sorted((path.encode(), data) for path, data in files.items()):
+        for part in (name, data):
+            digest.update(len(part).to_bytes(8, "big"))
+            digest.update(part)
+    return digest.hexdigest()
+
+
+def take_snapshot(
+    path: Path,
+    root: Path | None = None,
+    entry: str | None = None,
+    libraries: Libraries | None = None,
+) -> Snapshot:
     """Snapshot a game's folder, or one page.
 
     A folder is read whole, and `entry` names its page if that is not the index. Web assets that
@@ -87,7 +128,7 @@ def take_snapshot(path: Path, root: Path | None = None, entry: str | None = None
         else:
             page = path.name
             _keep(folder, page, prefix, files)
-    return Snapshot(files, PurePosixPath(*prefix, page).as_posix(), tree.fetch)
+    return Snapshot(files, PurePosixPath(*prefix, page).as_posix(), tree.fetch, libraries)
 
 
 class _Tree:

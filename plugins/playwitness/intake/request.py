@@ -6,6 +6,7 @@ from playwitness.evidence.snapshot import Snapshot, take_snapshot
 from playwitness.intake.games import MANIFEST, Game
 from playwitness.intake.manifest import Manifest, broken_contract, read_manifest
 from playwitness.intake.settings import Settings
+from playwitness.pinning.store import PinStore
 from playwitness.proof.registry import Registry
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.profile import Profile
@@ -16,7 +17,8 @@ AUTO = "auto"
 
 def read_game(game: Game, settings: Settings) -> tuple[Manifest, Snapshot]:
     manifest = read_manifest(game)
-    return manifest, take_snapshot(game.path, settings.root, manifest.entry)
+    libraries = PinStore(settings.lock, settings.cdn_hosts).libraries()
+    return manifest, take_snapshot(game.path, settings.root, manifest.entry, libraries)
 
 
 def task_binding_hash(game: Game, settings: Settings) -> str:

@@ -41,6 +41,8 @@ class Settings(Record):
     root: Path | None = None
     plugins: tuple[str, ...] = ()
     profiles: tuple[Path, ...] = ()
+    lock: Path = Path("playwitness.lock")
+    cdn_hosts: tuple[Annotated[str, Field(pattern=r"^[a-z0-9.-]+(:\d+)?$")], ...] = ()
 
     @property
     def clock(self) -> VirtualClock:
@@ -100,6 +102,7 @@ def _anchored(settings: Settings, base: Path) -> Settings:
 
     paths = {
         "out": beneath(settings.out),
+        "lock": beneath(settings.lock),
         "root": settings.root and beneath(settings.root),
         "profiles": tuple(map(beneath, settings.profiles)),
         "plugins": tuple(str(beneath(p)) if p.endswith(".py") else p for p in settings.plugins),

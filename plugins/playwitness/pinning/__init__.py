@@ -1,0 +1,1 @@
+"""`playwitness pin`: the only step that fetches what a game names."""
