@@ -18,7 +18,7 @@ from playwitness_contracts.recording import Viewport
 WARM_UP_STEPS = 2
 """Untimed. The first steps compile the game's scripts and shaders."""
 LOAD_SECONDS = 0.5
-"""Real time for assets, which `page.clock` does not wait for."""
+"""Both sides rest after the load: `page.clock` does not wait for assets."""
 TIMEOUT_MS = 300_000
 """A WebGL step that paints every frame in software can take tens of seconds."""
 METER = """(() => {

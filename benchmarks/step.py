@@ -15,7 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
-from benchmarks.baseline import METER, WARM_UP_STEPS, check_advance, clock_step_seconds, inputs
+from benchmarks.baseline import (
+    LOAD_SECONDS,
+    METER,
+    WARM_UP_STEPS,
+    check_advance,
+    clock_step_seconds,
+    inputs,
+)
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.session import Session
 from playwitness.evidence.snapshot import Snapshot, take_snapshot
@@ -36,6 +43,7 @@ def step_seconds(browser: SealedBrowser, snapshot: Snapshot, viewport: Viewport)
     """The whole of a recorded step: the press is held across frames, and the text tap runs."""
     actions, seconds = inputs(viewport), []
     with browser.open(snapshot, viewport=viewport) as session:
+        time.sleep(LOAD_SECONDS)
         before = _evaluate(session, f"{METER}, __meter()")
         for action in actions:
             began = time.perf_counter()

@@ -3,8 +3,9 @@ import pytest
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.ocr import read_text
 from playwitness.vision.pictures import Pictures
-from playwitness_contracts.actions import Text, Wait
-from tests.support.pages import SMALL, TAP, page, play, said, texts
+from playwitness_contracts.actions import Tap, Text, Wait
+from playwitness_contracts.recording import DESKTOP, MOBILE
+from tests.support.pages import SMALL, TAP, page, pixels, play, said, texts
 
 CANVAS = "<canvas id=c width=200 height=150 style='width:400px'></canvas>"
 PEN = "const pen = c.getContext('2d'); pen.font = '16px sans-serif';"
@@ -124,3 +125,16 @@ def test_a_dialog_that_keeps_coming_back_is_stopped_without_blame(chromium):
 def test_text_reads_as_it_does_from_disk(chromium, source):
     snapshot = Snapshot({"我的 游戏/Index.HTM": source}, "我的 游戏/Index.HTM")
     assert texts(play(chromium, snapshot).boot_frame) == ["开始"]
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, MOBILE], ids=["desktop", "mobile"])
+def test_the_page_and_its_picture_fill_the_viewport_also_after_a_reload(chromium, viewport):
+    script = """say([innerWidth, innerHeight, outerWidth, outerHeight, screen.width, screen.height]);
+        onresize = () => say('resized'); corner.onclick = () => location.reload()"""
+    html = "<div id=corner style='position:fixed;right:0;bottom:0;padding:9px;background:red'>"
+    pictures, size = Pictures(), [viewport.width, viewport.height]
+    tap = Tap(x=viewport.width - 5, y=viewport.height - 5)
+    recording = play(chromium, page(html, script), tap, viewport=viewport, pictures=pictures)
+    picture = pixels(pictures, recording.frames[-1])
+    assert said(*recording.steps) == [size * 3] * 2
+    assert (list(picture.shape[1::-1]), list(picture[-1, -1])) == (size, [255, 0, 0])

@@ -68,6 +68,7 @@ class Driver:
             "epoch": clock.epoch_ms,
             "skipPaint": clock.skip_paint,
             "touch": viewport.touch,
+            "size": (viewport.width, viewport.height),
             "secret": secrets.token_hex(8),
         }
         self._loading: set[str] = set()

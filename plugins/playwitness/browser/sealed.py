@@ -54,6 +54,8 @@ SPEED_FLAGS = (
     "--disable-frame-rate-limit",
     "--disable-audio-output",
 )
+SLOW_DEFAULTS = ("--enable-features=CDPScreenshotNewSurface",)
+"""Playwright's way of capturing draws the whole page once more for each screenshot."""
 NEEDS_EVERYTHING = (
     "<p>\U0001f600\u6c38<script>document.createElement('canvas').getContext('webgl')</script>"
 )
@@ -207,6 +209,7 @@ class SealedBrowser:
             return await self._playwright.chromium.launch(
                 executable_path=self._executable,
                 args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS],
+                ignore_default_args=SLOW_DEFAULTS,
                 chromium_sandbox=self.sandboxed,
             )
         except PlaywrightError as error:

@@ -15,6 +15,7 @@ from playwitness_contracts.recording import Viewport
 
 CONTEXT_SECONDS = 60
 """Either stage takes under 0.1 s on an idle machine."""
+TINY_WINDOW = {"width": 8, "height": 8}
 PHONE = (
     "Mozilla/5.0 (Linux; Android 14; K) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/{version} Mobile Safari/537.36"
@@ -56,6 +57,7 @@ class Tab:
         )
         tab = cls(context, page, protocol)
         await asyncio.gather(
+            tab._shrink_window(viewport),
             context.route("**/*", tab._answer),
             tab.send("Performance.enable", timeDomain="threadTicks"),
             tab.send("Input.setInterceptDrags", enabled=True),
@@ -80,6 +82,20 @@ class Tab:
     async def close(self) -> None:
         with suppress(PlaywrightError):
             await self._context.close()
+
+    async def _shrink_window(self, viewport: Viewport) -> None:
+        """Nobody sees the window, yet every real frame is drawn to it. The page keeps its size."""
+        window = (await self.send("Browser.getWindowForTarget"))["windowId"]
+        await self.send("Browser.setWindowBounds", windowId=window, bounds=TINY_WINDOW)
+        await self.send(
+            "Emulation.setDeviceMetricsOverride",
+            width=viewport.width,
+            height=viewport.height,
+            screenWidth=viewport.width,
+            screenHeight=viewport.height,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
 
     async def _answer(self, route: Route) -> None:
         with suppress(PlaywrightError):  # The page may have gone since it asked.

@@ -20,7 +20,12 @@ export function adoptStyle(win, css) {
   return () => win.document.adoptedStyleSheets.pop();
 }
 
-export const installScreen = (win) => adoptStyle(win, QUIET_STYLE);
+export function installScreen(win) {
+  adoptStyle(win, QUIET_STYLE);
+  // The real window is shrunk to save drawing.
+  [win.outerWidth, win.outerHeight] = CONFIG.size;
+}
+
 export const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
 
 /** The part of a rectangle that is inside its window, or null if too little is. */
