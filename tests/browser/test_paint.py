@@ -1,7 +1,7 @@
 import pytest
 
 from playwitness.vision.pictures import Pictures
-from playwitness_contracts.actions import Wait
+from playwitness_contracts.actions import Key, Wait
 from playwitness_contracts.recording import VirtualClock
 from tests.support.pages import SMALL, TAP, page, pixels, play, said
 
@@ -101,3 +101,16 @@ def test_a_frame_does_not_depend_on_which_earlier_ones_were_captured(chromium, s
     with chromium.open(snapshot, viewport=SMALL, capture=False) as session:
         session.act(TAP, capture=False)
         assert session.act(Wait()).frame == play(chromium, snapshot, TAP, Wait()).frames[-1]
+
+
+def test_only_the_frame_that_is_captured_is_painted(chromium):
+    """The page counts beneath our wrapper, where only draws that really run arrive."""
+    script = """let drawn = 0; const kind = WebGLRenderingContext.prototype, real = kind.drawArrays;
+        kind.drawArrays = function (...args) { drawn++; real.apply(this, args) };"""
+    script += (
+        PLAIN
+        + """loop(() => { gl.getUniformLocation(program, 'x'); clear(); dot() });
+        onkeydown = () => say(drawn)"""
+    )
+    key = Key(keys=("a",))
+    assert said(*play(chromium, page(CANVAS, LOOP + script), key, key, key).steps) == [1, 2, 3]

@@ -5,7 +5,10 @@ import { after, apply, before, wrap } from "./native.js";
 import { clock } from "./time.js";
 
 const PAINTS = /^(clear|(multiD|d)raw(Arrays|Elements|RangeElements)\w*)$/;
-const IMMEDIATE = /^(create[A-Z]\w*|getExtension|getContextAttributes|isContextLost|constructor)$/;
+// No queued call changes these answers. Locations change with a link, which is never queued.
+const IMMEDIATE =
+  /^(create[A-Z]\w*|get(Extension|ContextAttributes|\w+Location)|isContextLost|constructor)$/;
+const RELINKS = /^(link|delete)Program$/;
 const READS = /^(get|is|check|read|copyTex|blit|fence|clientWait|finish|begin|clearBuffer|lose)/;
 // Copying an argument larger than this, or queueing more calls, costs more than it saves.
 const MAX_COPY_BYTES = 8 * 2 ** 20;
@@ -94,7 +97,7 @@ function follow(surface, name, args) {
 }
 
 function queueing(name) {
-  const [paints, reads] = [PAINTS.test(name), READS.test(name)];
+  const [paints, reads] = [PAINTS.test(name), READS.test(name) || RELINKS.test(name)];
   const followed = /^(bindFramebuffer|enable|disable|colorMask|depthMask|begin\w+)$/.test(name);
   const takesImage = name.startsWith("tex");
   return (method, self, args) => {
