@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from playwitness.actors.moves import DIRECTIONS, Move, drag, move, tap_in_turn
+from playwitness.actors.moves import DIRECTIONS, Move, drag, move, tap, tap_in_turn
+from playwitness.actors.solvers import Cell, slides, toggles
 from playwitness.actors.view import MOVES, RELEASES, Spot, View
 from playwitness.vision.boxes import enclosing
 from playwitness_contracts.targets import Point
-
-Cell = tuple[int, int]
-"""Column and row."""
 
 MIN_CELLS = 6
 SIZE_SLACK = 0.2
@@ -26,7 +24,13 @@ class Board:
         columns = _lines([spot.point[0] for spot in spots], width)
         rows = _lines([spot.point[1] for spot in spots], height)
         self.cells = {(columns[spot.point[0]], rows[spot.point[1]]): spot for spot in spots}
+        self.centres = {n: x for x, n in columns.items()}, {n: y for y, n in rows.items()}
         self.looks = {cell: spot.looks for cell, spot in self.cells.items()}
+
+    @property
+    def is_mixed(self) -> bool:
+        """No one look covers half of it, as an empty cell's or a card's back would."""
+        return max(Counter(self.looks.values()).values()) < len(self.cells) / 2
 
     def neighbours(self, cell: Cell) -> list[Cell]:
         around = ((cell[0] + dx, cell[1] + dy) for dx, dy in DIRECTIONS.values())
@@ -43,6 +47,15 @@ class Board:
             for dx, dy in ((1, 0), (0, 1))
             for first in range(1 - RUN, 1)
         )
+
+    def group_of(self, start: Cell) -> list[Cell]:
+        group = [start]
+        for cell in group:
+            alike = (
+                each for each in self.neighbours(cell) if self.looks[each] == self.looks[start]
+            )
+            group += [each for each in alike if each not in group]
+        return group
 
     def chain_from(self, start: Cell) -> list[Cell]:
         chain = [start]
@@ -83,7 +96,8 @@ def board_moves(view: View, faces: Mapping[Point, str], chance: random.Random) -
     """`faces` is what each cell turned into when it was tapped, as a card does."""
     if not (board := find_board(view)):
         return
-    for offers in (_swaps(view, board), _pairs(board, faces), _chains(view, board)):
+    yield from _solutions(board)
+    for offers in (_cells(board), _swaps(view, board), _pairs(board, faces), _chains(view, board)):
         found = list(offers)
         chance.shuffle(found)
         yield from sorted(found, key=lambda each: -each.promise)[: 2 * MAX_OFFERS]
@@ -95,12 +109,39 @@ def board_moves(view: View, faces: Mapping[Point, str], chance: random.Random) -
             yield move("board swipe", name, 1.0, gesture)
 
 
+def _cells(board: Board) -> Iterator[Move]:
+    """On a board of many kinds, a large group of one is likely to be worth the most."""
+    is_mixed = len(set(board.looks.values())) >= RUN and board.is_mixed
+    for cell, spot in board.cells.items():
+        size = len(board.group_of(cell)) if is_mixed else 1
+        yield _placed(
+            tap_in_turn("group" if size > 1 else "cell", 2.1 + 0.2 * min(size, 8), [spot])
+        )
+
+
+def _solutions(board: Board) -> Iterator[Move]:
+    kinds, (columns, rows) = set(board.looks.values()), board.centres
+    plans = []
+    if len(kinds) == 2 and len(board.cells) == len(columns) * len(rows):
+        wrong = (
+            [cell for cell in board.cells if board.looks[cell] == kind] for kind in sorted(kinds)
+        )
+        plans = [toggles(board.cells, each) for each in wrong]
+    numbers = {
+        cell: int(spot.label) for cell, spot in board.cells.items() if spot.label.isdecimal()
+    }
+    plans.append(slides(numbers, len(columns), len(rows)))
+    for plan in filter(None, plans):
+        taps = [tap((columns[x], rows[y])) for x, y in plan]
+        yield move("solution", str(plan), 5 - min(len(plan), 20) / 10, *taps)
+
+
 def _swaps(view: View, board: Board) -> Iterator[Move]:
-    is_mixed = max(Counter(board.looks.values()).values()) < len(board.cells) / 2
+    is_mixed = board.is_mixed
     for a in board.cells:
         for b in (each for each in board.neighbours(a) if each > a):
             spots = [board.cells[a], board.cells[b]]
-            kind, promise = ("run", 3.2) if is_mixed and board.makes_run(a, b) else ("swap", 0.3)
+            kind, promise = ("run", 3.6) if is_mixed and board.makes_run(a, b) else ("swap", 0.3)
             yield _placed(tap_in_turn(f"{kind} by taps", promise, spots))
             if view.hears(MOVES | RELEASES):
                 gesture = drag(view.viewport, spots[0].point, spots[1].point)

@@ -1,6 +1,6 @@
 """A line of play on an unmodified game, and the controls that would prove what it shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,6 +16,8 @@ from playwitness.witness.story import Ending, Story
 from playwitness_contracts.actions import INPUT_TYPES, Key, Planned, Wait
 
 INPUTS_AFTER_RESTART = 4
+EARLIER_MOVES = 3
+"""Tested for an effect, to show that a game was in play before its last moves."""
 RESTART_ROUNDS = 3
 """Many games ignore input for a moment after they end, or show their button late."""
 MAX_TWIN_READS = 4
@@ -26,7 +28,8 @@ MAX_TWIN_READS = 4
 class Line:
     scout: Scout
     turns: tuple[Turn, ...]
-    progress: Probe | None = None
+    takes_turns: bool = False
+    progress: tuple[Probe, ...] = ()
     restart: tuple[Probe, ...] = ()
 
     @cached_property
@@ -71,31 +74,42 @@ def with_progress(line: Line, trial: Trial, start: int) -> Line:
     """Find an idle twin that the line does better than. `start` is where its play begins."""
     story = line.story
     end = line.ending.at + 1 if line.ending else len(line.turns)
-    plays = [n for n in range(end) if story.is_play(n) and not story.may_only_start(n)]
-    menus = [n for n in range(end) if story.steps[n].action.type in INPUT_TYPES and n not in plays]
-    begins = max([start, *(n + 1 for n in menus), *(e.at + 1 for e in story.endings[:-1])])
-    plays = [n for n in plays if n >= begins]
-    forks = [begins, *(at + 1 for at in line.gains[:-1] if at >= begins)][:2]
-    forks += plays[1:][-3:][:1]
-    for fork in dict.fromkeys(reversed(forks)):
-        withheld = [n for n in plays if n >= fork]
-        if withheld and (probe := _beats_twin(line, trial, withheld, end)):
-            return replace(line, progress=probe)
+    inputs = [n for n in range(end) if story.steps[n].action.type in INPUT_TYPES]
+    moves = list(filter(story.is_move, inputs))
+    breaks = [*set(inputs).difference(moves), *(each.at for each in story.endings[:-1])]
+    begins = max([start, *(n + 1 for n in breaks)])
+    after_gain = [at + 1 for at in line.gains[:-1] if at >= begins]
+    last_moves = [n for n in moves[1:] if n >= begins and line.ending][::-2]
+    forks = [*after_gain[:1], begins, *last_moves[:2]]
+    if not after_gain and line.takes_turns:
+        forks = last_moves[:2]  # Left alone, a game of turns neither scores nor ends.
+    for fork in dict.fromkeys(forks):
+        withheld = [n for n in moves if n >= fork]
+        if withheld and (probes := _beats_twin(line, trial, withheld, end, moves)):
+            return replace(line, progress=probes)
     return line
 
 
-def _beats_twin(line: Line, trial: Trial, withheld: Sequence[int], end: int) -> Probe | None:
+def _beats_twin(
+    line: Line, trial: Trial, withheld: Sequence[int], end: int, moves: Sequence[int]
+) -> tuple[Probe, ...]:
     twin = line.scout.trial(line.turns[: withheld[0]], trial.stage)
     pause, reads = Planned(action=Wait(ms=trial.stage.clock.quantum_ms)), 0
+    earlier = [n for n in moves if n < withheld[0]]
+    earlier.sort(key=lambda n: line.turns[n].text == line.turns[n].text_before)
+    earlier = earlier[:EARLIER_MOVES]
     try:
         for at in range(withheld[0], end):
             twin.act(pause if at in withheld else line.turns[at].planned)
             if line.turns[at].is_read_by_ocr and (reads := reads + 1) <= MAX_TWIN_READS:
                 twin.read_by_ocr()
-            so_far = [n for n in withheld if n <= at]
-            if line.story.progress(so_far, at, twin.text):
-                return Probe(tuple(so_far), (at,))
-        return None
+            so_far = tuple(n for n in withheld if n <= at)
+            if gain := line.story.progress(so_far, at, twin.text, earlier):
+                more = [Probe((n,), (n,)) for n in earlier if gain.by == "ending"]
+                return Probe(so_far, (at,)), *more
+            if shows_new_ending(line.scout, twin.turns):
+                break
+        return ()
     finally:
         twin.close()
 
@@ -107,13 +121,13 @@ def with_restart(line: Line, trial: Trial, start: int) -> Line:
         return line
     press_start(scout, trial)
     first = len(trial.turns)
-    earlier = [turn.planned for n, turn in enumerate(line.turns) if line.story.is_play(n)]
-    begun = sum(map(line.story.is_play, range(start)))
+    earlier = [turn.planned for n, turn in enumerate(line.turns) if line.story.is_move(n)]
+    begun = sum(map(line.story.is_move, range(start)))
     for planned in (earlier * INPUTS_AFTER_RESTART)[: begun + INPUTS_AFTER_RESTART]:
         trial.act(planned)
     story = story_of(scout, trial.turns)
     after = range(first, len(trial.turns))
-    withheld = tuple(n for n in after if story.is_play(n) and not story.may_only_start(n))
+    withheld = tuple(n for n in after if story.is_move(n))
     if not withheld or not story.was_reset(ending, withheld[0]):
         return line
     again = Probe(withheld, tuple(range(withheld[0], len(trial.turns))))
@@ -131,7 +145,9 @@ def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | Non
     for _ in range(RESTART_ROUNDS):
         if is_gone():
             return ()
-        for planned in _restarts(line.scout, trial):
+        for planned in _restarts(
+            line.scout, trial, {each.text for each in line.turns[ending.at].text_before}
+        ):
             cause = len(trial.turns)
             trial.act(planned)
             if not is_gone() and trial.view.hints.busy:
@@ -142,11 +158,20 @@ def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | Non
     return None
 
 
-def _restarts(scout: Scout, trial: Trial) -> Iterator[Planned]:
+def _restarts(scout: Scout, trial: Trial, earlier: Collection[str]) -> Iterator[Planned]:
+    """`earlier` is the text from before the ending: a button that came with it is likely too."""
     view, words = trial.view, scout.words
     buttons = [spot for spot in view.spots if spot.kind in ("button", "region", "text")]
     offers = [s for s in buttons if label_says(words, s.label, "restart", "again")]
     offers += [s for s in buttons if label_promise(words, s.label) > 0 and s not in offers]
+    offers += [
+        s
+        for s in buttons
+        if s.kind == "button"
+        and s.label
+        and s.label not in earlier
+        and label_promise(words, s.label) == 0
+    ]
     for spot in sorted(offers, key=lambda each: each.kind != "button")[:3]:
         yield Planned(action=tap(spot.point), aim=spot.aim)
     if view.hears(KEYS) and not view.viewport.touch:

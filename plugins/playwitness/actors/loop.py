@@ -28,6 +28,8 @@ GAINS_TO_TRUST = 5
 HUNTING_BUDGET = 70
 """Play goes on for this long after a proof, unless it scored that often: crashes come late."""
 MIN_CHOICES = 3
+MAX_DEAD_ENDS = 3
+"""Endings that nothing would restart. More of them would tell no more."""
 
 Attempt = tuple[Line, Trial, int]
 """A line, the page that stands at its end, and the index at which its play begins."""
@@ -104,7 +106,7 @@ def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
             trial.close()
             trial = scout.trial(best.turns, stage)
         trial.act(WAIT)
-        yield Line(scout, tuple(trial.turns)), trial, start
+        yield Line(scout, tuple(trial.turns), takes_turns=True), trial, start
         trial.close()
 
 
@@ -123,31 +125,34 @@ def _in_real_time(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]
 
 def _best_of(scout: Scout, attempts: Iterator[Attempt]) -> tuple[Line, Stage] | None:
     best: tuple[Line, Stage] | None = None
-    gains, stop_at = 0, float("inf")
+    gains, dead_ends, stop_at = 0, 0, float("inf")
     for line, trial, start in attempts:
         gains = max(gains, len(line.gains))
         is_new = best is None or line.ending or (not best[0].progress and len(line.gains) > 1)
         if is_new and not (best and best[0].is_whole):
             line = with_progress(line, trial, start)
-            if line.progress or not (best and best[0].restart):
+            if line.ending and (line.progress or not (best and best[0].restart)):
                 line = with_restart(line, trial, start)
+                dead_ends += not line.restart
             if best is None or line.proves > best[0].proves:
                 best = line, trial.stage
             if line.is_whole:
                 has_score = any(line.story.scores_after(at) for at in range(start, len(line.turns)))
                 stop_at = scout.spent + HUNTING_BUDGET * has_score
+        if dead_ends >= MAX_DEAD_ENDS and best and best[0].progress:
+            break
         if scout.spent >= stop_at or (gains >= GAINS_TO_TRUST and best and best[0].is_whole):
             break
     return best
 
 
 def _plan(line: Line, stage: Stage, more: Sequence[Probe] = ()) -> Plan:
-    probes = (*filter(None, [line.progress]), *line.restart, *more)
+    probes = (*line.progress, *line.restart, *more)
     turns = line.turns
     if line.progress and not line.ending:
-        turns = turns[: line.progress.frames[0] + 1]
+        turns = turns[: line.progress[0].frames[0] + 1]
     ending = [line.ending.at] if line.ending else []
-    told = {*ending, *(line.progress.frames if line.progress else ())}
+    told = {*ending, *(probe.frames[0] for probe in line.progress[:1])}
     told.update(probe.frames[0] for probe in line.restart[:1])
     read = tuple(n for n in sorted(told) if n < len(turns) and turns[n].is_read_by_ocr)
     return Plan(tuple(turn.planned for turn in turns), probes, read, stage)
@@ -157,7 +162,7 @@ def _short_of_progress(best: tuple[Line, Stage] | None, swept: Trial, start: int
     """Show what there is: an ending if one came, and whether inputs do anything."""
     if best and best[0].ending:
         line, stage = best
-        plays = [n for n in range(line.ending.at if line.ending else 0) if line.story.is_play(n)]
+        plays = [n for n in range(line.ending.at if line.ending else 0) if line.story.is_move(n)]
         return _plan(line, stage, [Probe((n,), (n,)) for n in plays[:2]])
     inputs = [n for n, turn in enumerate(swept.turns) if turn.planned.action.type in INPUT_TYPES]
     found = first_effect(swept, start) or first_effect(swept, 0)

@@ -39,6 +39,7 @@ ASKED = 2.2
 """What a gesture gains when the screen's words ask for it."""
 HOLDS_MS = (500, 900, 1200, 1500, 1800, 2200, 2700, 3400)
 MAX_GESTURE_SPOTS = 8
+MAX_MENU_ITEMS = 12
 RANDOM_DRAGS = 24
 WORDS_TO_TYPE = ("50", "apple", "Ada", "1")
 
@@ -91,14 +92,13 @@ def label_promise(words: Vocabulary, label: str) -> float:
 
 
 def taps(view: View, words: Vocabulary) -> Iterator[Move]:
+    # Beside a board, a Start or a difficulty would only begin again.
+    is_crowded = sum(spot.kind in ("button", "cell") for spot in view.spots) > MAX_MENU_ITEMS
     for spot in view.spots:
         is_drawn_button = spot.kind == "region" and 0 < len(spot.label) < 40
-        promise = (
-            TAP_PROMISE[spot.kind]
-            + 0.8 * is_drawn_button
-            + label_promise(words, spot.label)
-            + 0.6 * _is_icon(spot)
-        )
+        named = label_promise(words, spot.label)
+        promise = TAP_PROMISE[spot.kind] + 0.8 * is_drawn_button + 0.6 * _is_icon(spot)
+        promise += -0.5 if is_crowded and named > 1 else named
         yield tap_in_turn(f"tap {spot.kind}", promise, [spot])
 
 

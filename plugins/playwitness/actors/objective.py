@@ -1,5 +1,6 @@
 """The goal for a game that reports its own events: every required step, in order."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,10 @@ from playwitness.witness.timeline import Timeline, timeline
 from playwitness_contracts.events import Event
 from playwitness_contracts.verdict import TesterError
 
+MIN_BOARD_CELLS = 8
+TALLY = re.compile(r"(\d+)\s*/\s*\d+|(\d+)%")
+"""As in `Lit 3/9`: on a puzzle's screen, how much of the goal is met."""
+
 
 class EventGoal:
     patience = 40
@@ -33,6 +38,10 @@ class EventGoal:
             self._by_last_report[id(last)] = last, self._from_events(turns)
         standing, words = self._by_last_report[id(last)][1], self._scout.words
         shown = sum(map(float, scores(view.text, words).values()))
+        tallies = (
+            line.text for line in view.text if standing.state and not words.says("cost", line.text)
+        )
+        shown += sum(int(a or b) for text in tallies for a, b in TALLY.findall(text[:80]))
         buttons = [s for s in view.spots if s.label and s.kind in ("button", "region", "text")]
         is_lost = any(label_says(words, line.text, "loss") for line in view.text)
         offers_restart = any(label_says(words, spot.label, "restart") for spot in buttons)
@@ -52,14 +61,14 @@ class EventGoal:
         ).obligations
         candidates = nominate(self._scout.obligations, played.events, played.ledger)
         statuses = {candidate.status for candidate in candidates}
-        state = self._latest_state(played)
+        cells = tuple(_leaves(self._latest_state(played)))
         return Standing(
             progress=sum(len(row.seen_step_titles) for row in rows),
-            merit=self._progress_fields(played) + _tidiness(state),
+            merit=self._progress_fields(played) + _tidiness(cells),
             successes=sum(self._meets_a_step(event) for event in played.events),
             setbacks=sum(self._is_setback(event, played.events) for event in played.events),
             is_done=statuses == {"satisfied"} or "contradicted" in statuses,
-            state=str(state) if isinstance(state, list | str) and len(str(state)) > 16 else None,
+            state=cells if len(cells) >= MIN_BOARD_CELLS else None,
         )
 
     def _meets_a_step(self, event: Event) -> bool:
@@ -96,10 +105,9 @@ class EventGoal:
         return value_at(last, paths[last.type]) if last else None
 
 
-def _tidiness(board: Any) -> float:
+def _tidiness(cells: Sequence[Any]) -> float:
     """Most boards are solved when their cells are all alike, or all in order. From 0 to 1."""
-    cells = list(_leaves(board)) if isinstance(board, list) else []
-    if len(cells) < 4:
+    if len(cells) < MIN_BOARD_CELLS:
         return 0
     if len(set(cells)) == len(cells) and all(map(is_number, cells)):
         return sum(b == a + 1 for a, b in pairwise(cells)) / len(cells)
@@ -107,8 +115,11 @@ def _tidiness(board: Any) -> float:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, list):
-        for each in value:
+    """A state's scalars. A long string is taken for a board, written a character to a cell."""
+    if isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
             yield from _leaves(each)
+    elif isinstance(value, str) and not value.isalpha() and len(value) > 3:
+        yield from value
     else:
-        yield str(value) if isinstance(value, dict) else value
+        yield value

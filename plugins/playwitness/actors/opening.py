@@ -41,16 +41,16 @@ def is_start(scout: Scout, label: str) -> bool:
 
 
 def _find_start(scout: Scout, trial: Trial, pressed: set[str]) -> Spot | None:
-    for scrolls in range(MAX_SCROLLS + 1):
-        offers = [
-            each
-            for each in taps(trial.view, scout.words)
-            if is_start(scout, each.spots[0].label) and each.name not in pressed
-        ]
-        buttons = [each for each in offers if each.spots[0].kind == "button"]
-        is_below = any(is_start(scout, label) for label in trial.view.hints.labels_below)
-        if buttons or not is_below or pressed or scrolls == MAX_SCROLLS:
-            best = max(buttons or offers, key=lambda each: each.promise, default=None)
-            return best.spots[0] if best else None
+    for _ in range(0 if pressed else MAX_SCROLLS):
+        is_here = any(s.kind == "button" and is_start(scout, s.label) for s in trial.view.spots)
+        if is_here or not any(is_start(scout, label) for label in trial.view.hints.labels_below):
+            break
         trial.act(Planned(action=Scroll(direction="down")))
-    return None
+    offers = [each for each in taps(trial.view, scout.words) if each.name not in pressed]
+    if starts := [each for each in offers if is_start(scout, each.spots[0].label)]:
+        return max(starts, key=lambda each: (each.spots[0].kind == "button", each.promise)).spots[0]
+    # A screen with one button starts with it, whatever that says.
+    buttons = [s for s in trial.view.spots if s.kind in ("button", "cell", "field", "handle")]
+    buttons = [spot for spot in buttons if label_promise(scout.words, spot.label) >= 0]
+    is_alone = len(buttons) == 1 and buttons[0].kind == "button" and not pressed
+    return buttons[0] if is_alone else None

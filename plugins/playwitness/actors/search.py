@@ -34,7 +34,7 @@ class Standing:
     setbacks: int = 0
     is_over: bool = False
     is_done: bool = False
-    state: Hashable = None
+    state: tuple[Hashable, ...] | None = None
     """The game's own account of its state, where it gives one."""
 
 
@@ -55,6 +55,8 @@ class Node:
     move: Move | None = None
     returns: float = 0
     moves_since_gain: int = 0
+    is_novel: bool = False
+    """Some part of the game's state has a value that it never had before."""
 
     @property
     def anchor(self) -> "Node":
@@ -74,6 +76,7 @@ class Search:
         self._scout, self._goal, self._stage = scout, goal, trial.stage
         self._policy = Policy(scout.words, scout.random)
         self._archive: dict[Hashable, Node] = {}
+        self._facts: set[Hashable] = set()
         self._visits: Counter[Hashable] = Counter()
         self._ambient: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
         self.trial = trial
@@ -159,7 +162,10 @@ class Search:
         view, turns = self.trial.view, tuple(self.trial.turns)
         standing = self._goal.standing(turns, view)
         node = Node(turns, standing, view, self._state(standing, view), parent, played)
-        if parent and node.rank <= parent.rank:
+        facts = set(enumerate(standing.state or ()))
+        node.is_novel = not facts <= self._facts
+        self._facts |= facts
+        if parent and node.rank <= parent.rank and not node.is_novel:
             node.moves_since_gain = parent.moves_since_gain + 1
         self._visits[node.state] += 1
         known = self._archive.get(node.state)

@@ -17,7 +17,7 @@ CAPTION_REACH = 2.5
 MAX_BARE_NUMBERS = 2
 """With more, they are the faces of a board."""
 MIN_BARE_HEIGHT = 14
-NO_GAIN: tuple[Kind, ...] = ("best", "stage", "clock", "cost")
+NO_GAIN: tuple[Kind, ...] = ("best", "floor", "level", "stage", "clock", "cost")
 ENDINGS: tuple[Kind, ...] = ("loss", "win", "ending", "again")
 
 

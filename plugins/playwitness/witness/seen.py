@@ -56,16 +56,17 @@ class Witness:
     def _is_in_play(self, cause: int) -> bool:
         story = self._story
         is_over = any(story.shows(each, story.texts[cause]) for each in story.endings)
-        return story.is_play(cause) and not story.may_only_start(cause) and not is_over
+        return story.is_move(cause) and not is_over
 
     def _progress(self, withheld: tuple[int, ...]) -> Iterator[Report]:
-        frames = self._frames
+        frames, effective = self._frames, self._experiments.effects()
         stills = [at for at in range(len(frames) - 1) if frames[at].hash == frames[at + 1].hash]
         for at, comparison in self._experiments.comparisons(*withheld):
             cause = max(index for index in withheld if index <= at)
             # It must hold against every run of the twin, and in every run of the play.
             found = [
-                self._story.progress(withheld, at, f.text, stills) for f in comparison.withheld
+                self._story.progress(withheld, at, f.text, effective, stills)
+                for f in comparison.withheld
             ]
             said = {tuple(line.text for line in frame.text) for frame in comparison.played}
             if found[0] and all(found) and (len(said) == 1 or found[0].by == "ending"):
@@ -103,7 +104,7 @@ class Witness:
     def _plays_again(self, ending: Ending, gone: int) -> tuple[int, int] | None:
         story = self._story
         for withheld in self._experiments.withheld_sets():
-            is_play = all(story.is_play(n) and not story.may_only_start(n) for n in withheld)
+            is_play = all(story.is_move(n) for n in withheld)
             is_clear = not story.shows(ending, story.texts[withheld[0]])
             if withheld[0] >= gone and is_play and is_clear:
                 at = self._experiments.first_effect(*withheld)

@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from playwitness.decision.integrity import ATTRIBUTION_WINDOW_MS
 from playwitness.vision.words import Vocabulary
 from playwitness.witness.menus import invites_start, label_says, taps_label
 from playwitness.witness.readout import Text, ending_phrases, scores
-from playwitness.witness.reported import input_before
 from playwitness_contracts.actions import INPUT_TYPES, Key
 from playwitness_contracts.recording import Step
 
@@ -55,13 +55,12 @@ class Story:
             return presses_a_button or any(key.lower() in MENU_KEYS for key in step.action.keys)
         return taps_label(self.words, step.action, self.texts[index], "start", "restart", "avoid")
 
-    def is_play(self, index: int) -> bool:
-        return self.steps[index].action.type in INPUT_TYPES and not self.is_menu(index)
-
-    def may_only_start(self, index: int) -> bool:
-        """The screen asked for a start, and does so no more."""
+    def is_move(self, index: int) -> bool:
+        """The input is play. Whatever takes an invitation to start off the screen is not."""
+        if self.steps[index].action.type not in INPUT_TYPES or self.is_menu(index):
+            return False
         before, after = (invites_start(self.words, self.texts[n]) for n in (index, index + 1))
-        return before and not after
+        return after or not before
 
     def new_ending(self, text: Text, *earlier: Text) -> str | None:
         old = {phrase for each in earlier for phrase in ending_phrases(each, self.words)}
@@ -113,12 +112,18 @@ class Story:
         )
 
     def progress(
-        self, withheld: Sequence[int], at: int, twin: Text, stills: Collection[int] = ()
+        self,
+        withheld: Sequence[int],
+        at: int,
+        twin: Text,
+        effective: Collection[int],
+        stills: Collection[int] = (),
     ) -> Progress | None:
         """What the play had gained by `at` over an idle twin, whose screen is then `twin`.
 
         The twin must show that it had really been started, or else a second menu would pass for
-        play. `stills` are the actions after which the picture had not moved.
+        play. `effective` are inputs known to change the screen, and `stills` are the actions
+        after which the picture had not moved.
         """
         fork = withheld[0] - 1
         if not self._is_one_life(withheld, at) or self._says_paused(twin):
@@ -131,13 +136,13 @@ class Story:
         is_over = any(each.at <= at for each in self.endings if each.at > fork)
         if has_ended and not is_over and not any(fork < n <= at for n in stills):
             return Progress("survival")
-        return Progress("ending") if self._brought_ending(withheld, at, twin) else None
+        return Progress("ending") if self._brought_ending(withheld, at, twin, effective) else None
 
     def _is_one_life(self, withheld: Sequence[int], at: int) -> bool:
         fork = withheld[0] - 1
         span = range(fork + 1, at + 1)
         return (
-            all(self.is_play(n) and not self.may_only_start(n) for n in withheld)
+            all(self.is_move(n) for n in withheld)
             and not any(fork < each.at < at for each in self.endings)
             and not any(self._says_paused(self.texts[n]) for n in span)
         )
@@ -161,19 +166,21 @@ class Story:
                 return Progress("score", label, before, after, control)
         return None
 
-    def _brought_ending(self, withheld: Sequence[int], at: int, twin: Text) -> bool:
-        """The ending answered a move, and the twin, which made an earlier move too, has none."""
+    def _brought_ending(
+        self, withheld: Sequence[int], at: int, twin: Text, effective: Collection[int]
+    ) -> bool:
+        """The ending answered the last few moves, in a game that had answered an earlier one."""
         ending = next((each for each in self.endings if each.at == at), None)
-        last = input_before(self.steps, at)
-        if ending is None or last is None or last not in withheld or self.shows(ending, twin):
+        took = sum(step.time_advance.requested_budget_ms for step in self.steps[withheld[0] : at])
+        if ending is None or took >= ATTRIBUTION_WINDOW_MS or self.shows(ending, twin):
             return False
-        turns_page = taps_label(self.words, self.steps[last].action, self.texts[last], "continue")
-        moves = [n for n in range(at + 1) if self.is_play(n) and not self.may_only_start(n)]
+        # Turning pages to the end is no play.
         chose = any(
             not taps_label(self.words, self.steps[n].action, self.texts[n], "continue")
-            for n in withheld
+            for n in (*withheld, *effective)
+            if self.is_move(n)
         )
-        return moves[0] < withheld[0] and (chose or not turns_page)
+        return chose and any(n < withheld[0] and self.is_move(n) for n in effective)
 
     def _first_score(self, label: str) -> Decimal:
         """The lowest that it has stood, since a title screen may show an old or a sample score."""

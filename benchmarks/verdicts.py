@@ -1,0 +1,122 @@
+"""Verdicts on a set of games: the outcomes, the seconds and where they go.
+
+python -m benchmarks.verdicts games/* tests/gold/good/* --against-clock
+python -m benchmarks.verdicts --defects templates gold
+python -m benchmarks.verdicts --table games.tsv --folder DIR --profile smoke --replay
+"""
+
+import argparse
+import csv
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from benchmarks.baseline import clock_step_seconds
+from playwitness.browser.sealed import SealedBrowser
+from playwitness.evidence.folder import open_run
+from playwitness.intake.checker import Checker
+from playwitness.intake.games import one_game
+from playwitness.replay import replay
+from playwitness_contracts.result import Result
+from tests.support.defects import defects
+
+
+@dataclass
+class Case:
+    name: str
+    path: Path
+    label: str = ""
+    root: Path | None = None
+
+
+@dataclass
+class Measured:
+    result: Result
+    stages: Counter[str] = field(default_factory=Counter)
+    clock_steps: float | None = None
+
+
+def cases(options: argparse.Namespace, scratch: Path) -> Iterator[Case]:
+    yield from (Case(path.name, path) for path in options.paths)
+    for name, defect in defects(*options.defects).items():
+        yield Case(name, defect.plant(scratch), "defect")
+    if options.table:
+        with options.table.open(encoding="utf-8-sig", newline="") as table:
+            for row in csv.DictReader(table, delimiter="\t"):
+                root = options.folder / row["id"]
+                yield Case(row["id"], root / row["entry"], row.get("expect", ""), root)
+
+
+def measure(case: Case, browser: SealedBrowser, options: argparse.Namespace) -> Measured:
+    game = one_game(case.path)
+    given = {"profile": options.profile, "root": case.root, "seed": options.seed, "task": case.name}
+    settings = {key: value for key, value in given.items() if value} | {"out": options.out}
+    checker, marks = Checker([game], None, settings), [("starting", time.monotonic())]
+
+    def mark(message: str) -> None:
+        marks.append((message.split()[0], time.monotonic()))
+
+    measured = Measured(checker.check(game, browser, checker.settings.clock, checker.judges, mark))
+    mark("done")
+    for (stage, began), (_, ended) in pairwise(marks):
+        measured.stages[stage] += ended - began
+    if options.against_clock and measured.result.outcome in ("accept", "inconclusive"):
+        evidence = open_run(measured.result.run_dir)
+        step = clock_step_seconds(evidence.snapshot, evidence.playtest.rolls[0].viewport)
+        measured.clock_steps = measured.result.seconds / step
+    return measured
+
+
+def describe(case: Case, measured: Measured) -> str:
+    result = measured.result
+    steps = f" = {measured.clock_steps:.0f} steps" if measured.clock_steps else ""
+    verdict = "/".join(filter(None, (result.outcome, result.subtype)))
+    why = " ".join(result.failure.reason.split())[:240]
+    return f"{case.name:36} {case.label:10} {verdict} {result.seconds:.1f} s{steps}  {why}"
+
+
+def summarise(label: str, outcome: str, runs: list[Measured]) -> str:
+    seconds = median(each.result.seconds for each in runs)
+    ratios = [each.clock_steps for each in runs if each.clock_steps]
+    steps = f" = {median(ratios):.0f} page.clock steps" if ratios else ""
+    total = sum((each.stages for each in runs), Counter[str]())
+    shares = ", ".join(f"{name} {time / total.total():.0%}" for name, time in total.most_common(4))
+    return f"{label:10} {outcome:13} {len(runs):3}  median {seconds:.1f} s{steps}  ({shares})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("paths", nargs="*", type=Path)
+    parser.add_argument("--defects", nargs="*", default=[], help="tables in tests/gold/defects")
+    parser.add_argument("--table", type=Path, help="a TSV with the columns id, entry and expect")
+    parser.add_argument("--folder", type=Path, help="holds a folder for each id of the table")
+    parser.add_argument("--profile")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--out", type=Path, default=Path("reports/verdicts"))
+    parser.add_argument("--against-clock", action="store_true", help="time page.clock too")
+    parser.add_argument("--replay", action="store_true", help="with paint skipping on, then off")
+    options = parser.parse_args()
+    groups = defaultdict(list)
+    with SealedBrowser() as browser, tempfile.TemporaryDirectory() as scratch:
+        for case in cases(options, Path(scratch)):
+            measured = measure(case, browser, options)
+            groups[case.label, measured.result.outcome].append(measured)
+            print(describe(case, measured), flush=True)
+            if options.replay and measured.result.outcome != "tester_error":
+                run_dir = measured.result.run_dir
+                same = [replay(run_dir, browser, skip_paint=on).same for on in (True, False)]
+                print(f"{'':36} replays the same: {same}", flush=True)
+    print()
+    for key, runs in sorted(groups.items()):
+        print(summarise(*key, runs))
+
+
+if __name__ == "__main__":
+    main()
