@@ -26,7 +26,7 @@ def game(script, html=START):
 def smoke(tmp_path):
     def decide(source, name="index.html", **settings):
         write_tree(tmp_path / "game", {name: source})
-        settings = {"max_actions": 30, **settings}
+        settings = {"max_actions": 30, "viewport": (640, 480), **settings}
         return check(tmp_path / "game" / name, profile="smoke", out=tmp_path / "out", **settings)
 
     return decide
