@@ -129,7 +129,8 @@ def test_text_reads_as_it_does_from_disk(chromium, source):
 
 @pytest.mark.parametrize("viewport", [DESKTOP, MOBILE], ids=["desktop", "mobile"])
 def test_the_page_and_its_picture_fill_the_viewport_also_after_a_reload(chromium, viewport):
-    script = """say([innerWidth, innerHeight, outerWidth, outerHeight, screen.width, screen.height]);
+    script = """
+        say([innerWidth, innerHeight, outerWidth, outerHeight, screen.width, screen.height]);
         onresize = () => say('resized'); corner.onclick = () => location.reload()"""
     html = "<div id=corner style='position:fixed;right:0;bottom:0;padding:9px;background:red'>"
     pictures, size = Pictures(), [viewport.width, viewport.height]
