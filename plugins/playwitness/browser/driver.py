@@ -86,7 +86,10 @@ class Driver:
         added = await self.tab.send("Page.addScriptToEvaluateOnNewDocument", source=source)
         self._script_id, self._callbacks = added["identifier"], 0
         await self.visit(url)
-        await self.tab.send("Page.resetNavigationHistory")
+        await asyncio.gather(
+            self.tab.send("Page.resetNavigationHistory"),
+            self.tab.send("Animation.setPlaybackRate", playbackRate=0),
+        )
 
     async def visit(self, url: str) -> None:
         self._loading.clear()

@@ -53,6 +53,11 @@ SPEED_FLAGS = (
     "--disable-gpu-compositing",
     "--disable-frame-rate-limit",
     "--disable-audio-output",
+    # The first would hold each page call until a real frame. This list replaces Playwright's, so
+    # the rest repeat what matters of that.
+    "--disable-features=DeferRendererTasksAfterInput,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync",
 )
 SLOW_DEFAULTS = ("--enable-features=CDPScreenshotNewSurface",)
 """Playwright's way of capturing draws the whole page once more for each screenshot."""

@@ -49,7 +49,8 @@ export function freezeAnimations() {
 
 /** Game code has run outside the clock, so catch its animations on the next real frame. */
 export function guardAnimations() {
-  if (guarded) return;
+  // Once the page has loaded, the runner stops its timeline. A later frame's still runs.
+  if (guarded || (steppedAt > 0 && openWindows().length === 1)) return;
   guarded = true;
   realFrame(() => {
     guarded = false;
