@@ -122,7 +122,8 @@ def _named_in(passage: Passage, names: dict[Spot, list[str]]) -> tuple[Spot, ...
     text = re.split(r"[:：=]", passage.text, maxsplit=1)[-1].strip() or passage.text
     found: list[tuple[int, Spot]] = []
     for spot, tokens in names.items():
-        if contains(padded(spot.box, 4), (*middle(passage.box), 1, 1)):
+        is_inside = contains(padded(spot.box, 4), (*middle(passage.box), 1, 1))
+        if is_inside or (spot.kind == "text" and contains(passage.box, spot.box)):
             continue
         for match in next(filter(None, (_places(token, text) for token in tokens)), []):
             times = TIMES.match(text, match.end())

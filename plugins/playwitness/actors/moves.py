@@ -40,7 +40,7 @@ ASKED = 2.2
 HOLDS_MS = (500, 900, 1200, 1500, 1800, 2200, 2700, 3400)
 MAX_GESTURE_SPOTS = 8
 MAX_MENU_ITEMS = 12
-RANDOM_DRAGS = 24
+RANDOM_DRAGS = 40
 WORDS_TO_TYPE = ("50", "apple", "Ada", "1")
 
 
@@ -201,7 +201,10 @@ def _drags(
     sources = [spot for spot in things if spot.kind != "surface"]
 
     def appeal(spot: Spot) -> float:
-        return 1 + 8 * (spot.kind == "handle") + 6 * (spot in fresh) + 3 * _is_icon(spot)
+        is_token = spot.kind != "text" and max(spot.box[2:]) < 110 and len(spot.label) < 4
+        return (
+            1 + 8 * (spot.kind == "handle") + 6 * (spot in fresh) + 3 * (is_token or _is_icon(spot))
+        )
 
     for _ in range(RANDOM_DRAGS if sources else 0):
         source = chance.choices(sources, list(map(appeal, sources)))[0]

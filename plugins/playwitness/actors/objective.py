@@ -62,10 +62,13 @@ class EventGoal:
         candidates = nominate(self._scout.obligations, played.events, played.ledger)
         statuses = {candidate.status for candidate in candidates}
         cells = tuple(_leaves(self._latest_state(played)))
+        successes = sum(self._meets_a_step(event) for event in played.events)
+        # On a board any legal move succeeds. Elsewhere, each success is a step on the way.
+        nearness = _tidiness(cells) if len(cells) >= MIN_BOARD_CELLS else successes / 10
         return Standing(
             progress=sum(len(row.seen_step_titles) for row in rows),
-            merit=self._progress_fields(played) + _tidiness(cells),
-            successes=sum(self._meets_a_step(event) for event in played.events),
+            merit=self._progress_fields(played) + nearness,
+            successes=successes,
             setbacks=sum(self._is_setback(event, played.events) for event in played.events),
             is_done=statuses == {"satisfied"} or "contradicted" in statuses,
             state=cells if len(cells) >= MIN_BOARD_CELLS else None,
@@ -107,8 +110,6 @@ class EventGoal:
 
 def _tidiness(cells: Sequence[Any]) -> float:
     """Most boards are solved when their cells are all alike, or all in order. From 0 to 1."""
-    if len(cells) < MIN_BOARD_CELLS:
-        return 0
     if len(set(cells)) == len(cells) and all(map(is_number, cells)):
         return sum(b == a + 1 for a, b in pairwise(cells)) / len(cells)
     return max(Counter(cells).values()) / len(cells)

@@ -20,6 +20,7 @@ from playwitness_contracts.recording import Fault, ScreenText, Step
 # The budget counts actions that are played and then studied. These are the shares of that time.
 REPLAY_COST = 0.15
 ACT_COST = 0.3
+DRAG_COST = 2
 VIEW_COST = 0.7
 WEBGL_VIEW_COST = 4
 OCR_COST = 8
@@ -126,7 +127,7 @@ class Trial:
         return self._view
 
     def act(self, planned: Planned) -> Step:
-        self._scout.spent += ACT_COST
+        self._scout.spent += ACT_COST * (DRAG_COST if planned.action.type == "drag" else 1)
         before, self._view = self.text, None
         step = self._play(planned, hints=True)
         self.turns.append(Turn(planned, step, before, self.session.text))

@@ -8,12 +8,13 @@ from typing import Protocol
 
 from playwitness.actors.moves import Move
 from playwitness.actors.opening import WAIT
-from playwitness.actors.policy import Policy
+from playwitness.actors.policy import NO_EFFECT, Policy
 from playwitness.actors.scout import Scout, Trial, Turn
 from playwitness.actors.view import View
 from playwitness.vision.numbers import wording
 
 MAX_SETTLING_WAITS = 5
+MAX_IDLE_WAITS = 2
 MAX_IDLE_MOVES = 20
 """Moves in a row that change nothing. Meanwhile the game's own clock may run out."""
 MAX_WASTED_ACTIONS = 5
@@ -74,8 +75,9 @@ class Node:
 class Search:
     def __init__(self, scout: Scout, goal: Goal, trial: Trial) -> None:
         self._scout, self._goal, self._stage = scout, goal, trial.stage
-        self._policy = Policy(scout.words, scout.random)
+        self._policy = Policy(scout.words, trial.stage.pictures, scout.random)
         self._archive: dict[Hashable, Node] = {}
+        self._idle_waits: Counter[int] = Counter()
         self._facts: set[Hashable] = set()
         self._visits: Counter[Hashable] = Counter()
         self._ambient: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
@@ -107,6 +109,8 @@ class Search:
         # A result often comes one move after the choice that earned it.
         if child.state != node.state and abs(reward) >= 1 and anchor.parent and anchor.move:
             self._policy.learn(anchor.move, _screen(anchor.parent), reward / 2)
+        if child.standing.successes > node.standing.successes and child.standing.state is None:
+            self._policy.remember_recipe(*_since_last_success(child))
         is_wasteful = len(node.turns) - len(anchor.turns) > MAX_WASTED_ACTIONS
         return self._without_waste(child) if is_wasteful and reward > 0 and played.spots else child
 
@@ -138,11 +142,17 @@ class Search:
         """Wait while the screen moves. What keeps on moving is scenery, and is then ignored."""
         for count in range(MAX_SETTLING_WAITS):
             before = self.trial.view
-            if count >= at_least and not (before.hints.busy or before.hints.canvases):
+            # A canvas does not say whether it is busy, so it is waited for until that proves idle.
+            may_move = before.hints.busy or bool(before.hints.canvases)
+            is_prompt = self._idle_waits[progress] >= MAX_IDLE_WAITS
+            if count >= at_least and (not may_move or (is_prompt and not count)):
                 return
             step, after = self.trial.act(WAIT), self.trial.view
             ambient = self._ambient[_layout(progress, after)]
             moved = {key for key, _ in before.marks.items() ^ after.marks.items()} - ambient
+            if not count:
+                is_idle = not moved and not step.emissions and not after.hints.busy
+                self._idle_waits[progress] += 1 if is_idle else -MAX_IDLE_WAITS
             if count and not step.emissions and _layout(0, before) == _layout(0, after):
                 ambient |= moved
                 if not after.hints.busy or not moved:
@@ -184,7 +194,7 @@ class Search:
         if after.is_over or after.setbacks > before.setbacks:
             return -1.5
         if child.state == parent.state:
-            return -1.2
+            return NO_EFFECT
         gain = (after.merit > before.merit) + 0.5 * (after.successes > before.successes)
         return gain + (0.3 if self._visits[child.state] == 1 else -0.4)
 
@@ -214,6 +224,17 @@ class Search:
             for node in nodes
         ]
         return self._scout.random.choices(nodes, weights)[0]
+
+
+def _since_last_success(node: Node) -> tuple[View, list[Move]]:
+    """Where the way to this success began, and those of its moves that did something."""
+    moves: list[Move] = []
+    while node.parent and node.move:
+        moves += [node.move] * (node.state != node.parent.state)
+        node = node.parent
+        if node.parent and node.standing.successes > node.parent.standing.successes:
+            break
+    return node.view, moves[::-1]
 
 
 def _layout(progress: int, view: View) -> Hashable:

@@ -5,7 +5,6 @@ import base64
 import json
 import secrets
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,6 +23,7 @@ DRAWN_RESOURCES = frozenset({"Image", "Font", "Stylesheet", "Script", "Document"
 RESOURCE_SECONDS = 10
 MAX_LOADS_IN_A_ROW = 8
 """A module that has loaded may ask for the next. A page may also never stop asking."""
+HANDOVER_SECONDS = 0.003
 MAX_NAVIGATIONS_PER_STEP = 3
 """A page that reloads itself at once would otherwise never let time pass."""
 
@@ -59,6 +59,7 @@ class Driver:
         self.facts: dict[str, set[str]] = {n: set() for n in ("notices", "uncontrolled", "lacking")}
         self.committed_at: float | None = None
         self._gathered = Gathered()
+        self._dialogs: list[str] = []
         self._callbacks = 0
         self._running = False
         self._name = f"_{secrets.token_hex(8)}"
@@ -130,6 +131,7 @@ class Driver:
             elif self._loading and (waits := waits + 1) <= MAX_LOADS_IN_A_ROW:
                 await self._resources_loaded()
             else:
+                self._dialogs = list(dict.fromkeys(self._gathered.dialogs))
                 return report
 
     def absorb(self, report: dict[str, Any]) -> None:
@@ -144,25 +146,31 @@ class Driver:
         for name, known in self.facts.items():
             known.update(report[name])
 
-    @property
-    def dialogs(self) -> list[str]:
-        return list(dict.fromkeys(self._gathered.dialogs))
-
     def take(self) -> Gathered:
         taken, self._gathered = self._gathered, Gathered()
         return taken
 
-    async def see(self, report: dict[str, Any], dialogs: Sequence[str], paint: bool) -> View:
+    async def see(self, report: dict[str, Any], paint: bool) -> View:
         """What is on the screen, with the step's dialogs drawn over the page."""
-        text = [ScreenText(**each) for each in report["text"] or ()]
-        if dialogs:
-            box = await self.call("showDialog", "\n".join(dialogs))
-            text = [each for each in text if not _is_under(each.box, box)]
-            text += (ScreenText(text=each, box=box, source="dialog") for each in dialogs)
-        png = await self.screenshot() if paint else None
-        if dialogs:
-            await self.call("hideDialog")
-        return View(tuple(text), report["hints"], png)
+        dialogs = self._dialogs
+        if paint and not dialogs:
+            png, lines = await asyncio.gather(self.screenshot(), self._text_meanwhile())
+            return View(tuple(ScreenText(**each) for each in lines), report["hints"], png)
+        lines = await self.call("screenText") if paint else report["text"] or ()
+        text = [ScreenText(**each) for each in lines]
+        if not dialogs:
+            return View(tuple(text), report["hints"], None)
+        box = await self.call("showDialog", "\n".join(dialogs))
+        text = [each for each in text if not _is_under(each.box, box)]
+        text += (ScreenText(text=each, box=box, source="dialog") for each in dialogs)
+        drawn = await self.screenshot() if paint else None
+        await self.call("hideDialog")
+        return View(tuple(text), report["hints"], drawn)
+
+    async def _text_meanwhile(self) -> Any:
+        """The page is idle while other processes draw and encode its frame."""
+        await asyncio.sleep(HANDOVER_SECONDS)
+        return await self.call("screenText")
 
     async def screenshot(self) -> bytes:
         shot = await self.tab.send("Page.captureScreenshot", optimizeForSpeed=True)

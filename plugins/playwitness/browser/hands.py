@@ -157,7 +157,9 @@ class Hands:
         # A speck on the overlay changes each, and is gone before any screenshot.
         self._specks += 1
         speck = {"r": self._specks % 256, "g": 0, "b": 0, "a": 1}
-        await self._driver.tab.send("Overlay.highlightRect", x=0, y=0, width=1, height=1, color=speck)
+        await self._driver.tab.send(
+            "Overlay.highlightRect", x=0, y=0, width=1, height=1, color=speck
+        )
         points = [{"x": point[0], "y": point[1]}] if point else []
         # A second of the browser's gesture time apart, so that no drag ends in a fling.
         self._gesture_time += 1 if kind == "touchEnd" else 0.03

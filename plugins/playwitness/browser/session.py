@@ -87,7 +87,6 @@ class Session:
         self._action: Action | None = None
         self._action_id: str | None = None
         self._boot_emissions: list[dict[str, Any]] = []
-        self._dialogs: list[str] = []
         self._picture: str | None = None
         self._actual_seed: int | None = None
         self._instants = dict(blank.environment.instants_ms)
@@ -165,16 +164,10 @@ class Session:
         self.steps.append(step)
         return step
 
-    def look(self, *, capture: bool = True, hints: bool = False) -> Frame | None:
-        """Look again, with no time passing."""
-        return self._see(self._watched(self._look(_sight(capture, hints))))
-
     def picture(self) -> str:
         """The hash of a screenshot of this moment."""
         if self._picture is None:
-            png = self._watched(self._look({"paint": True})).png
-            assert png is not None
-            self._picture = self._pictures.add(png)
+            self._picture = self._pictures.add(self._watched(self._paint()))
         return self._picture
 
     def recording(self) -> Recording:
@@ -247,12 +240,12 @@ class Session:
 
     async def _finish(self, end: float, sight: dict[str, bool]) -> View:
         report = await self._driver.advance(end, sight)
-        self._dialogs = self._driver.dialogs
-        return await self._driver.see(report, self._dialogs, sight["paint"])
+        return await self._driver.see(report, sight["paint"])
 
-    async def _look(self, sight: dict[str, bool]) -> View:
-        report = await self._driver.call("look", sight)
-        return await self._driver.see(report, self._dialogs, sight["paint"])
+    async def _paint(self) -> bytes:
+        view = await self._driver.see(await self._driver.call("look", {"paint": True}), paint=True)
+        assert view.png is not None
+        return view.png
 
     def _see(self, view: View) -> Frame | None:
         self.text = view.text
@@ -293,7 +286,7 @@ class Session:
 
 
 def _sight(capture: bool, hints: bool) -> dict[str, bool]:
-    return {"paint": capture, "text": capture or hints, "hint": hints}
+    return {"paint": capture, "hint": hints}
 
 
 def _frames_by(game_ms: float) -> int:

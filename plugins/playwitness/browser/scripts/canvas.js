@@ -18,17 +18,28 @@ const savesSinceClip = new WeakMap();
 /** Each has `text` and `box`, which is left, top, right and bottom in the canvas's own pixels. */
 export const textsOn = (canvas) => canvasTexts.get(canvas) ?? [];
 
+const { min, max } = Math;
+
+// These run for every rectangle, image and text that a game draws, so they allocate little.
 function placed(context, x, y, width, height) {
   const { a, b, c, d, e, f } = context.getTransform();
-  const xs = [x, x + width].flatMap((u) => [a * u + c * y + e, a * u + c * (y + height) + e]);
-  const ys = [x, x + width].flatMap((u) => [b * u + d * y + f, b * u + d * (y + height) + f]);
-  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  const left = a * x + c * y + e + min(a * width, 0) + min(c * height, 0);
+  const top = b * x + d * y + f + min(b * width, 0) + min(d * height, 0);
+  const across = Math.abs(a * width) + Math.abs(c * height);
+  return [left, top, left + across, top + Math.abs(b * width) + Math.abs(d * height)];
 }
 
-const holdsCentre = ([left, top, right, bottom], [x0, y0, x1, y1]) =>
-  left * 2 <= x0 + x1 && x0 + x1 <= right * 2 && top * 2 <= y0 + y1 && y0 + y1 <= bottom * 2;
-const holdsAll = ([left, top, right, bottom], [x0, y0, x1, y1]) =>
-  left <= x0 + 1 && top <= y0 + 1 && right >= x1 - 1 && bottom >= y1 - 1;
+function holdsCentre(outer, box) {
+  const x = (box[0] + box[2]) / 2;
+  const y = (box[1] + box[3]) / 2;
+  return outer[0] <= x && x <= outer[2] && outer[1] <= y && y <= outer[3];
+}
+
+const holdsAll = (outer, box, canvas) =>
+  outer[0] <= max(box[0], 0) + 1 &&
+  outer[1] <= max(box[1], 0) + 1 &&
+  outer[2] >= min(box[2], canvas.width) - 1 &&
+  outer[3] >= min(box[3], canvas.height) - 1;
 
 export function colourAlpha(colour) {
   const alpha = /^(?:rgba|hsla)\((?:[^,]+,){3}([^)]+)\)|\/ *([\d.]+)\)/.exec(colour);
@@ -41,23 +52,24 @@ function opacityOf(context, style) {
   return style.addColorStop && !seeThroughGradients.has(style) ? context.globalAlpha : 0;
 }
 
-function cover(canvas, box, opacity, applies = () => true) {
+/** `opacity` is asked for only if the box covers some text. */
+function cover(canvas, box, opacity, sparedFrame = -1) {
   const texts = textsOn(canvas);
-  const onCanvas = ([x0, y0, x1, y1]) => [
-    Math.max(x0, 0), Math.max(y0, 0), Math.min(x1, canvas.width), Math.min(y1, canvas.height),
-  ];
+  let kept = 0;
   for (const each of texts) {
-    if (applies(each) && holdsAll(box, onCanvas(each.box))) each.opacity *= 1 - opacity;
+    if (each.frame !== sparedFrame && holdsAll(box, each.box, canvas)) each.opacity *= 1 - opacity();
+    if (each.opacity > FAINT) texts[kept++] = each;
   }
-  canvasTexts.set(canvas, texts.filter((each) => each.opacity > FAINT));
+  texts.length = kept;
 }
 
 function addText(canvas, text, box, opacity) {
   // Outlines and shadows repeat a text; a later frame's text replaces what stood in its place.
   const stays = (old) =>
     !holdsCentre(box, old.box) || (old.frame === clock.frame && old.text !== text);
-  const texts = textsOn(canvas).filter(stays).slice(1 - MAX_TEXTS_PER_CANVAS);
-  canvasTexts.set(canvas, [...texts, { text, box, opacity, frame: clock.frame }]);
+  const texts = textsOn(canvas).filter(stays);
+  if (texts.push({ text, box, opacity, frame: clock.frame }) > MAX_TEXTS_PER_CANVAS) texts.shift();
+  canvasTexts.set(canvas, texts);
 }
 
 function measure(context, text) {
@@ -85,9 +97,9 @@ function onFillRect(context, [x, y, width, height]) {
   const mayCoverAll = x <= 0 && y <= 0 && width * 4 >= canvas.width && height * 4 >= canvas.height;
   if (!mayCoverAll && !textsOn(canvas).length) return;
   const box = placed(context, +x, +y, +width, +height);
-  const opacity = opacityOf(context, context.fillStyle);
+  const opacity = () => opacityOf(context, context.fillStyle);
   cover(canvas, box, opacity);
-  if (!mayCoverAll || opacity < 1 || !CONFIG.skipPaint || context.filter !== "none") return;
+  if (!mayCoverAll || opacity() < 1 || !CONFIG.skipPaint || context.filter !== "none") return;
   if (savesSinceClip.has(context)) return;
   const { b, c } = context.getTransform();
   const [left, top, right, bottom] = box;
@@ -98,13 +110,13 @@ function onFillRect(context, [x, y, width, height]) {
 }
 
 function onDrawImage(context, [source, ...numbers]) {
-  const copied = textsOn(source);
+  const copied = [...textsOn(source)];
   if (!copied.length && !textsOn(context.canvas).length) return;
   const whole = [0, 0, source.width, source.height];
   const [sx, sy, sw, sh] = numbers.length === 8 ? numbers : whole;
   const [x, y, width = sw, height = sh] = numbers.length === 8 ? numbers.slice(4) : numbers;
-  const isOld = (each) => each.frame !== clock.frame;
-  cover(context.canvas, placed(context, x, y, width, height), context.globalAlpha, isOld);
+  const place = placed(context, x, y, width, height);
+  cover(context.canvas, place, () => context.globalAlpha, clock.frame);
   const [zoomX, zoomY] = [width / sw, height / sh];
   for (const { text, box, opacity } of copied) {
     if (!holdsCentre([sx, sy, sx + sw, sy + sh], box)) continue;
@@ -141,7 +153,7 @@ function follow2d(kind) {
   before(kind, "fillRect", onFillRect);
   after(kind, "clearRect", (context, [x, y, width, height]) => {
     const { canvas } = context;
-    if (textsOn(canvas).length) cover(canvas, placed(context, +x, +y, +width, +height), 1);
+    if (textsOn(canvas).length) cover(canvas, placed(context, +x, +y, +width, +height), () => 1);
   });
   after(kind, "reset", (context) => canvasTexts.delete(context.canvas));
   for (const name of ["drawImage", "createPattern"]) {
@@ -153,7 +165,8 @@ function follow2d(kind) {
   });
   after(kind, "fill", (context) => {
     const panel = panels.get(context);
-    if (panels.delete(context)) cover(context.canvas, panel, opacityOf(context, context.fillStyle));
+    if (panel) cover(context.canvas, panel, () => opacityOf(context, context.fillStyle));
+    panels.delete(context);
   });
 }
 

@@ -48,9 +48,10 @@ async function settleLayout() {
   if (waiting.layout) await new Promise((resolve) => realFrame(() => realFrame(resolve)));
 }
 
-function look({ text, paint, hint }) {
+/** With a screenshot, the runner asks for the text while that is being made. */
+function look({ paint, hint }) {
   if (paint) finishAllPainting();
-  return { text: text ? screenText() : null, hints: hint ? hints() : null };
+  return { text: hint && !paint ? screenText() : null, hints: hint ? hints() : null };
 }
 
 function takeReport(endsStep) {
@@ -96,6 +97,7 @@ const COMMANDS = {
   advance,
   hideDialog,
   look,
+  screenText,
   scroll,
   showDialog,
   withhold,

@@ -46,7 +46,6 @@ export function finishAllPainting() {
 
 /** Browsers clear the picture between real frames. Game frames must start in the same way. */
 function wipe({ gl }) {
-  replaying = true;
   const scissor = gl.isEnabled(gl.SCISSOR_TEST);
   const colour = gl.getParameter(gl.COLOR_CLEAR_VALUE);
   const depth = gl.getParameter(gl.DEPTH_WRITEMASK);
@@ -60,7 +59,6 @@ function wipe({ gl }) {
   gl.colorMask(...channels);
   gl.depthMask(depth);
   if (scissor) gl.enable(gl.SCISSOR_TEST);
-  replaying = false;
 }
 
 function beginPicture(surface, name, [bits]) {
@@ -69,8 +67,8 @@ function beginPicture(surface, name, [bits]) {
   const clearsAll = name === "clear" && (bits & whole) === whole && !limits.size;
   surface.frame = clock.frame;
   drain(surface, preserved && !clearsAll);
-  if (surface.painted && !preserved && !clearsAll) wipe(surface);
-  surface.painted = false;
+  // The wipe is painting too, and waits with the rest.
+  if (surface.painted && !preserved && !clearsAll) surface.queue.push([wipe, null, [surface], true]);
 }
 
 /** Arguments as they are now, or null if one cannot be kept for later. */
