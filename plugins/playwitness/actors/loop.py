@@ -7,7 +7,7 @@ from itertools import chain
 from playwitness.actors.boards import find_board
 from playwitness.actors.lines import Line, with_progress, with_restart
 from playwitness.actors.moves import label_promise
-from playwitness.actors.opening import WAIT, open_game
+from playwitness.actors.opening import WAIT, opened
 from playwitness.actors.realtime import RealTime
 from playwitness.actors.scout import Plan, Scout, Trial, Turn
 from playwitness.actors.search import Search, Standing
@@ -19,9 +19,10 @@ from playwitness.witness.readout import ending_phrases, scores
 from playwitness.witness.seen import STUCK_INPUTS
 from playwitness_contracts.actions import INPUT_TYPES
 
-MAX_WINDOW_HEIGHT = 1400
 QUANTA_MS = {1: 400, 2: 200}
 """By roll, for a game that moves by itself. A shorter one steers better and costs more."""
+BUDGET_SHARE = 0.6
+"""A loop that is not found by then seldom is, and someone is waiting for the answer."""
 FIRST_SHARE = 0.65
 """Of the budget, for the way of playing that suits the screen. The other way gets the rest."""
 GAINS_TO_TRUST = 5
@@ -56,33 +57,18 @@ class EndingGoal:
 
 
 def prove_loop(scout: Scout) -> Plan:
-    trial = _opened(scout, scout.stage)
-    if (stage := _tall_enough(scout, trial.view)) != scout.stage:
-        trial = _opened(scout, stage)
-    view, start = trial.view, len(trial.turns)
+    trial = opened(scout, scout.stage, whole_page=True)
+    stage, view, start = trial.stage, trial.view, len(trial.turns)
     try_each_input(scout, trial)
+    trial.close()
     ways = [_by_turns, _in_real_time]
     if _takes_turns(scout, view) == (scout.roll_id == 2 and view.hears(KEYS)):
         ways.reverse()
-    budget = scout.request.max_actions
+    budget = scout.request.max_actions * BUDGET_SHARE
     best = _best_of(
         scout, chain(ways[0](scout, stage, FIRST_SHARE * budget), ways[1](scout, stage, budget))
     )
     return _plan(*best) if best and best[0].progress else _short_of_progress(best, trial, start)
-
-
-def _opened(scout: Scout, stage: Stage) -> Trial:
-    trial = scout.trial(stage=stage)
-    open_game(scout, trial)
-    return trial
-
-
-def _tall_enough(scout: Scout, view: View) -> Stage:
-    """A window that holds the whole page, unless the caller chose one."""
-    height = min(view.hints.page_height, MAX_WINDOW_HEIGHT)
-    if scout.request.viewport or not view.hints.scrolls or height <= view.viewport.height + 20:
-        return scout.stage
-    return replace(scout.stage, viewport=view.viewport.model_copy(update={"height": height}))
 
 
 def _takes_turns(scout: Scout, view: View) -> bool:
@@ -97,7 +83,7 @@ def _takes_turns(scout: Scout, view: View) -> bool:
 
 def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
     while scout.spent < until:
-        trial = _opened(scout, stage)
+        trial = opened(scout, stage, whole_page=False)
         start = len(trial.turns)
         search = Search(scout, EndingGoal(scout, start), trial)
         best = search.run(until)
@@ -115,7 +101,7 @@ def _in_real_time(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]
         return
     quantum = min(stage.clock.quantum_ms, QUANTA_MS[scout.roll_id])
     quick = replace(stage, clock=stage.clock.model_copy(update={"quantum_ms": quantum}))
-    player = RealTime(scout, _opened(scout, quick))
+    player = RealTime(scout, opened(scout, quick, whole_page=False))
     for line, start in player.lines():
         yield line, player.trial, start
         if scout.spent >= until:

@@ -124,6 +124,7 @@ def plain_moves(
     if view.hears(MOVES) or any(spot.kind == "handle" for spot in view.spots):
         yield from _drags(view, words, fresh, chance)
         yield from _rubs(view, words)
+        yield from _slides(view, chance)
 
 
 def _waits(view: View) -> Iterator[Move]:
@@ -219,6 +220,21 @@ def _drags(
 
 def _is_icon(spot: Spot) -> bool:
     return 0 < len(spot.label) <= 3 and not any(each.isalnum() for each in spot.label)
+
+
+def _slides(view: View, chance: random.Random) -> Iterator[Move]:
+    """Along whatever is long and thin, as a slider or a lever is."""
+    for spot in (each for each in view.spots if each.kind in ("handle", "region", "button")):
+        (left, top, width, height), (x, y) = spot.box, middle(spot.box)
+        if max(width, height) < 3 * min(width, height) or len(spot.label) > 12:
+            continue
+        for name, end in (("all the way", 1.0), ("partly", chance.uniform(0.4, 0.9))):
+            along = [(left + 8, y), (left + width * end, y)]
+            path = along if width > height else [(x, top + 8), (x, top + height * end)]
+            promise = 2.4 if spot.kind == "handle" else 0.0
+            yield move(
+                "slide", f"{spot.point} {name}", promise, drag(view.viewport, *path), spots=[spot]
+            )
 
 
 def _rubs(view: View, words: Vocabulary) -> Iterator[Move]:

@@ -64,7 +64,7 @@ class EventGoal:
         cells = tuple(_leaves(self._latest_state(played)))
         successes = sum(self._meets_a_step(event) for event in played.events)
         # On a board any legal move succeeds. Elsewhere, each success is a step on the way.
-        nearness = _tidiness(cells) if len(cells) >= MIN_BOARD_CELLS else successes / 10
+        nearness = _tidiness(cells) if len(cells) >= MIN_BOARD_CELLS else min(successes, 20) / 10
         return Standing(
             progress=sum(len(row.seen_step_titles) for row in rows),
             merit=self._progress_fields(played) + nearness,

@@ -1,8 +1,11 @@
 """Getting from a page's load to its game: wait for it to show, find Start, and press it."""
 
+from dataclasses import replace
+
 from playwitness.actors.moves import label_promise, tap, taps
 from playwitness.actors.scout import Scout, Trial
 from playwitness.actors.view import Spot
+from playwitness.browser.stage import Stage
 from playwitness.vision.compare import is_blank
 from playwitness_contracts.actions import Planned, Scroll, Wait
 
@@ -10,10 +13,30 @@ WAIT = Planned(action=Wait())
 MAX_LOADING_WAITS = 16
 """An intro or a loading screen of up to ten seconds."""
 MAX_MENUS = 3
+MAX_WINDOW_HEIGHT = 1400
 MAX_SCROLLS = 3
 
 
-def open_game(scout: Scout, trial: Trial) -> None:
+def opened(scout: Scout, stage: Stage, *, whole_page: bool) -> Trial:
+    """A trial that is past the menus. The window is made taller if Start is out of reach, or
+    with `whole_page` if anything is, unless the caller chose the window."""
+    trial = scout.trial(stage=stage)
+    _get_in(scout, trial)
+    hints, viewport = trial.view.hints, stage.viewport
+    height = min(hints.page_height, MAX_WINDOW_HEIGHT)
+    is_cut_off = any(is_start(scout, label) for label in hints.labels_below)
+    is_wanted = (whole_page and bool(hints.scrolls)) or (is_cut_off and not hints.scrolls)
+    if scout.request.viewport or viewport.touch or not is_wanted or height <= viewport.height + 20:
+        return trial
+    trial.close()
+    trial = scout.trial(
+        stage=replace(stage, viewport=viewport.model_copy(update={"height": height}))
+    )
+    _get_in(scout, trial)
+    return trial
+
+
+def _get_in(scout: Scout, trial: Trial) -> None:
     """The author's walkthrough comes first."""
     for action in scout.request.walkthrough:
         trial.act(Planned(action=action))
@@ -41,7 +64,7 @@ def is_start(scout: Scout, label: str) -> bool:
 
 
 def _find_start(scout: Scout, trial: Trial, pressed: set[str]) -> Spot | None:
-    for _ in range(0 if pressed else MAX_SCROLLS):
+    for _ in range(MAX_SCROLLS if trial.view.hints.scrolls and not pressed else 0):
         is_here = any(s.kind == "button" and is_start(scout, s.label) for s in trial.view.spots)
         if is_here or not any(is_start(scout, label) for label in trial.view.hints.labels_below):
             break

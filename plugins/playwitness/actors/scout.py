@@ -96,7 +96,7 @@ class Trial:
     def __init__(self, scout: Scout, stage: Stage, turns: Sequence[Turn]) -> None:
         self.stage = stage
         self.turns: list[Turn] = []
-        self.session = stage.open(capture=False, hints=not turns)
+        self.session = stage.open(capture=False, hints=not turns, throwaway=True)
         self._scout = scout
         self._view: View | None = None
         scout.spent += OPEN_COST + REPLAY_COST * len(turns)
@@ -144,8 +144,9 @@ class Trial:
             )
 
     def close(self) -> None:
-        self._scout.open_trials.discard(self)
-        self.session.close()
+        if self in self._scout.open_trials:
+            self._scout.open_trials.remove(self)
+            self.session.close()
 
     def _play(self, planned: Planned, *, hints: bool) -> Step:
         with suppress(PageLost):

@@ -90,7 +90,7 @@ class Search:
         idle = fruitless = 0
         while not node.standing.is_done and self._scout.spent < until:
             parent, node = node, self._step(node)
-            best = max(best, node, key=lambda each: (each.standing.is_done, each.rank))
+            best = max(best, node, key=lambda each: (each.standing.is_done, each.standing.progress))
             idle = idle + 1 if node.state == parent.state else 0
             fruitless = 0 if node.rank > parent.rank else fruitless + 1
             has_failed = node.standing.is_over or node.standing.setbacks > parent.standing.setbacks

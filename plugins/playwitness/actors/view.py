@@ -102,6 +102,7 @@ def view_of(
             key = ("text", line.box[1] // BAND, wording(line.text))
             marks[key] = (marks.get(key), line.text)
     is_plain = not hints.canvases and hints.listens.isdisjoint(MOVES) and bool(spots)
+    is_plain &= all(spot.kind != "handle" for spot in spots)
     frame = None if is_plain and all(s.kind != "surface" for s in spots) else session.picture()
     if frame:
         image = pictures.image(frame)

@@ -63,7 +63,6 @@ class Driver:
         self._callbacks = 0
         self._running = False
         self._name = f"_{secrets.token_hex(8)}"
-        self._script_id: str | None = None
         self._config = {
             "seed": seed,
             "epoch": clock.epoch_ms,
@@ -79,13 +78,12 @@ class Driver:
 
     async def load(self, url: str) -> None:
         """Open a document whose clock goes on from the game time reached so far."""
-        if self._script_id:
-            await self.tab.send(
-                "Page.removeScriptToEvaluateOnNewDocument", identifier=self._script_id
-            )
-        source = page_script(self._name, {**self._config, "now": self.now, "frame": self.frame})
-        added = await self.tab.send("Page.addScriptToEvaluateOnNewDocument", source=source)
-        self._script_id, self._callbacks = added["identifier"], 0
+        time_so_far = {"now": self.now, "frame": self.frame}
+        is_used = self.tab.is_used and self.committed_at is None
+        await self.tab.inject(
+            page_script(self._name, {**self._config, **time_so_far, "used": is_used})
+        )
+        self._callbacks = 0
         await self.visit(url)
         await asyncio.gather(
             self.tab.send("Page.resetNavigationHistory"),

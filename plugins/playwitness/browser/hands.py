@@ -34,6 +34,10 @@ class Hands:
         self._gesture_time = time.time()
         self._specks = 0
 
+    @property
+    def holds_something(self) -> bool:
+        return bool(self._pressed_at or self._keys_down)
+
     async def withdraw(self) -> None:
         """The browser's pointer starts in the window's corner, where it would hover."""
         await self._mouse("mouseMoved", OFF_PAGE, modifiers=MARK)

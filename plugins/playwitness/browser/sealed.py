@@ -1,6 +1,5 @@
 """One Chromium process with no network, which gives each play of a game a fresh context."""
 
-import asyncio
 import os
 import threading
 import time
@@ -19,6 +18,7 @@ from playwitness.browser.loop import PrivateLoop, within
 from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
+from playwitness.browser.tabs import Tabs
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Action, Planned
@@ -78,8 +78,7 @@ class SealedBrowser:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._startup_ms = 0
-        self._spares: dict[Viewport, asyncio.Task[Tab]] = {}
-        self._closing: set[asyncio.Task[None]] = set()
+        self._tabs = Tabs()
 
     @property
     def version(self) -> str:
@@ -102,10 +101,16 @@ class SealedBrowser:
         capture: bool = True,
         hints: bool = False,
         name_hangs: bool = False,
+        throwaway: bool = False,
     ) -> Session:
-        """Load and boot a game. If that loses the page, the first action raises `PageLost`."""
+        """Load and boot a game. If that loses the page, the first action raises `PageLost`.
+
+        A `throwaway` play is never evidence, so it may have the tab of an earlier one of this game.
+        """
         with ExitStack() as on_error:
-            session = on_error.enter_context(self._blank(snapshot, seed, viewport, clock, pictures))
+            session = on_error.enter_context(
+                self._blank(snapshot, seed, viewport, clock, pictures, throwaway)
+            )
             session.boot(capture=capture, hints=hints, name_hangs=name_hangs)
             on_error.pop_all()
         return session
@@ -160,11 +165,16 @@ class SealedBrowser:
         viewport: Viewport,
         clock: VirtualClock | None,
         pictures: Pictures | None,
+        throwaway: bool = False,
     ) -> Session:
         loop, browser = self._started()
 
+        async def discard(tab: Tab, is_reusable: bool) -> None:
+            self._tabs.give_back(tab, (snapshot, viewport) if throwaway and is_reusable else None)
+
         async def create() -> Session:
-            tab = await self._take_tab(browser, viewport)
+            used = await self._tabs.used(snapshot, viewport) if throwaway else None
+            tab = used or await self._tabs.fresh(browser, viewport)
             instants = {"process_ready": self._startup_ms, **tab.instants}
             blank = Recording(
                 requested_seed=seed,
@@ -177,20 +187,9 @@ class SealedBrowser:
                 boot_frame=None,
             )
             store = Pictures() if pictures is None else pictures
-            return Session(loop, tab, Site(snapshot), blank, store, self._discard)
+            return Session(loop, tab, Site(snapshot), blank, store, discard)
 
         return loop.run(create())
-
-    async def _take_tab(self, browser: Browser, viewport: Viewport) -> Tab:
-        """Hand over the tab that was made ahead of need, and start on the next."""
-        spare = self._spares.pop(viewport, None) or Tab.create(browser, viewport)
-        self._spares[viewport] = asyncio.create_task(Tab.create(browser, viewport))
-        return await spare
-
-    async def _discard(self, tab: Tab) -> None:
-        closing = asyncio.create_task(tab.close())
-        self._closing.add(closing)
-        closing.add_done_callback(self._closing.discard)
 
     def _started(self) -> tuple[PrivateLoop, Browser]:
         with self._starting:
@@ -221,8 +220,7 @@ class SealedBrowser:
             raise TesterError("environment_chrome_startup", _why_no_start(error.message)) from error
 
     async def _stop(self) -> None:
-        await asyncio.gather(*self._spares.values(), *self._closing, return_exceptions=True)
-        self._spares.clear()
+        await self._tabs.settle()
         if self._browser:
             with suppress(PlaywrightError):
                 await self._browser.close()

@@ -71,7 +71,7 @@ class Session:
         site: Site,
         blank: Recording,
         pictures: Pictures,
-        discard: Callable[[Tab], Coroutine[Any, Any, None]],
+        discard: Callable[[Tab, bool], Coroutine[Any, Any, None]],
     ) -> None:
         self.boot_frame: Frame | None = None
         self.steps: list[Step] = []
@@ -197,7 +197,9 @@ class Session:
         )
 
     def close(self) -> None:
-        self._loop.run(self._discard(self._driver.tab))
+        is_clean = not (self._lost or self._action or self._hands.holds_something)
+        is_quiet = not self._driver.facts["uncontrolled"] and self._actual_seed is not None
+        self._loop.run(self._discard(self._driver.tab, is_clean and is_quiet))
 
     def __enter__(self) -> Self:
         return self

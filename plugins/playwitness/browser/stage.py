@@ -20,7 +20,9 @@ class Stage:
     seed: int = 1
     viewport: Viewport = DESKTOP
 
-    def open(self, *, capture: bool = True, hints: bool = False) -> Session:
+    def open(
+        self, *, capture: bool = True, hints: bool = False, throwaway: bool = False
+    ) -> Session:
         return self.browser.open(
             self.snapshot,
             seed=self.seed,
@@ -29,6 +31,7 @@ class Stage:
             pictures=self.pictures,
             capture=capture,
             hints=hints,
+            throwaway=throwaway,
         )
 
     def play(self, actions: Iterable[Planned], *, name_hangs: bool = False) -> Recording:

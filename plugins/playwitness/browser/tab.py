@@ -10,7 +10,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Rout
 from playwright.async_api import Error as PlaywrightError
 
 from playwitness.browser.loop import within
-from playwitness.browser.site import Site
+from playwitness.browser.site import ORIGIN, Site
 from playwitness_contracts.recording import Viewport
 
 CONTEXT_SECONDS = 60
@@ -31,6 +31,9 @@ class Tab:
         self.instants: dict[str, int] = {}
         """Milliseconds from asking for the tab to each stage."""
         self.crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.is_used = False
+        self._handlers: list[tuple[str, Callable[[Any], None]]] = []
+        self._script_id: str | None = None
         self._context = context
         self._protocol = protocol
         page.once("crash", lambda _: self.crashed.set_result(None))
@@ -73,11 +76,28 @@ class Tab:
 
     def on(self, event: str, handler: Callable[[Any], None]) -> None:
         self._protocol.on(event, handler)
+        self._handlers.append((event, handler))
 
     def next(self, event: str) -> asyncio.Future[Any]:
         future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self._protocol.once(event, lambda it: None if future.done() else future.set_result(it))
         return future
+
+    async def inject(self, source: str) -> None:
+        """Run this first in every later document, in place of what ran before."""
+        if old := self._script_id:
+            await self.send("Page.removeScriptToEvaluateOnNewDocument", identifier=old)
+        added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+        self._script_id = added["identifier"]
+
+    async def forget(self) -> None:
+        """Make ready for another play of the same game. The page script clears what is left."""
+        for event, handler in self._handlers:
+            self._protocol.remove_listener(event, handler)
+        self._handlers, self.is_used = [], True
+        await self.send(
+            "Storage.clearDataForOrigin", origin=ORIGIN, storageTypes="cookies,indexeddb"
+        )
 
     async def close(self) -> None:
         with suppress(PlaywrightError):

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
-from playwitness.actors.opening import open_game
+from playwitness.actors.opening import opened
 from playwitness.actors.scout import Broke, Scout
 from playwitness.actors.sweep import try_each_input
 from playwitness.browser.stage import Stage
@@ -38,7 +38,9 @@ def guess_profile(request: AcceptanceRequest, stage: Stage, registry: Registry) 
 
 def _source(stage: Stage) -> bytes:
     if b"src" in (stage.snapshot.read(stage.snapshot.entry) or b"").lower():
-        stage.open(capture=False).close()  # A lone page's scripts are read when it asks for them.
+        stage.open(
+            capture=False, throwaway=True
+        ).close()  # A lone page's scripts are read when it asks for them.
     files = stage.snapshot.files
     return b"\n".join(data for name, data in files.items() if name.lower().endswith(CODE_SUFFIXES))
 
@@ -47,8 +49,7 @@ def _heard(stage: Stage, reporter: Reporter) -> list[str]:
     with Scout(stage, reporter, (), roll_id=1, policy_seed=0) as scout:
         steps = []
         with suppress(Broke):
-            trial = scout.trial()
+            trial = opened(scout, stage, whole_page=False)
             steps = trial.session.steps
-            open_game(scout, trial)
             try_each_input(scout, trial)
     return [emission.type for step in steps for emission in step.emissions]

@@ -118,7 +118,7 @@ def _blind_probes(recording: Recording) -> list[Probe]:
 
 def _shrunk(broke: Broke) -> Sequence[Planned]:
     def fails(actions: Sequence[Planned]) -> int | None:
-        with broke.stage.open(capture=False) as session:
+        with broke.stage.open(capture=False, throwaway=True) as session:
             for count, planned in enumerate(actions, 1):
                 with suppress(PageLost):
                     session.act(planned.action, capture=False)

@@ -82,6 +82,7 @@ async function advance(end, sight) {
   if (!finished) return { ...takeReport(false), finished };
   callbacks = null;
   await settleLayout();
+  if (!clock.booted) history.scrollRestoration = "manual";
   clock.booted = true;
   if (sight) withhold(null);
   return { ...takeReport(sight), ...(sight && look(sight)), finished };
@@ -115,6 +116,10 @@ export function start() {
       // A frame of another origin cannot join the clock. The survey records it.
     }
     return null;
+  }
+  if (CONFIG.used) {
+    // Only now, because the last document may have saved something as it was unloaded.
+    for (const storage of [localStorage, sessionStorage]) storage.clear();
   }
   listen(window, CONFIG.secret, (event) => install(event.detail));
   reseed(clock.now, -2);

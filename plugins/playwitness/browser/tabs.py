@@ -1,0 +1,62 @@
+"""Tabs made ahead of need, and tabs kept for a scout's next try. Making one is most of a load."""
+
+import asyncio
+
+from playwright.async_api import Browser
+
+from playwitness.browser.tab import Tab
+from playwitness.evidence.snapshot import Snapshot
+from playwitness_contracts.recording import Viewport
+
+Owner = tuple[Snapshot, Viewport]
+
+MAX_KEPT = 2
+"""A scout has at most a page and its twin open."""
+
+
+class Tabs:
+    """For the browser's own loop alone."""
+
+    def __init__(self) -> None:
+        self._spares: dict[Viewport, asyncio.Task[Tab]] = {}
+        self._kept: list[tuple[Owner, Tab]] = []
+        self._closing: set[asyncio.Task[None]] = set()
+
+    async def fresh(self, browser: Browser, viewport: Viewport) -> Tab:
+        """A tab in a context that nothing has used. The next one is started meanwhile."""
+        spare = self._spares.pop(viewport, None) or Tab.create(browser, viewport)
+        for odd in list(self._spares)[:-MAX_KEPT]:
+            self._close_later(self._spares.pop(odd))
+        self._spares[viewport] = asyncio.create_task(Tab.create(browser, viewport))
+        return await spare
+
+    async def used(self, snapshot: Snapshot, viewport: Viewport) -> Tab | None:
+        """A tab in which this very game was played before, if one was kept."""
+        for kept in self._kept:
+            owner, tab = kept
+            if owner == (snapshot, viewport) and not tab.crashed.done():
+                self._kept.remove(kept)
+                await tab.forget()
+                return tab
+        return None
+
+    def give_back(self, tab: Tab, owner: Owner | None) -> None:
+        """With an owner, the tab is kept for it."""
+        if owner:
+            self._kept.append((owner, tab))
+        if not owner or len(self._kept) > MAX_KEPT:
+            self._close_later(self._kept.pop(0)[1] if owner else tab)
+
+    async def settle(self) -> None:
+        """Before the browser is closed."""
+        await asyncio.gather(*self._spares.values(), *self._closing, return_exceptions=True)
+        self._spares.clear()
+        self._kept.clear()
+
+    def _close_later(self, tab: Tab | asyncio.Task[Tab]) -> None:
+        async def close() -> None:
+            await (tab if isinstance(tab, Tab) else await tab).close()
+
+        closing = asyncio.create_task(close())
+        self._closing.add(closing)
+        closing.add_done_callback(self._closing.discard)
