@@ -136,3 +136,10 @@ def test_a_page_beside_others_never_loses_focus(chromium):
     with chromium.open(page(script=script), viewport=SMALL) as session:
         play(chromium, page(PAD), TAP)
         assert said(session.act(TAP)) == [True]
+
+
+@BOTH
+def test_a_slider_that_is_dragged_to_its_end_reports_the_change(chromium, viewport):
+    slider = "<input type=range value=0 style='width:300px;height:60px' onchange='say(+value)'>"
+    drag = Drag(x=10, y=30, to_x=310, to_y=30)
+    assert said(*play(chromium, page(slider), drag, viewport=viewport).steps) == [100]

@@ -117,11 +117,11 @@ def _beats_twin(
 def with_restart(line: Line, trial: Trial, start: int) -> Line:
     """Go on from the line's ending, where `trial` stands, into a new play."""
     ending, scout = line.ending, line.scout
-    if ending is None or (removal := _remove(line, ending, trial)) is None:
+    earlier = [turn.planned for n, turn in enumerate(line.turns) if line.story.is_move(n)]
+    if ending is None or not earlier or (removal := _remove(line, ending, trial)) is None:
         return line
     press_start(scout, trial)
     first = len(trial.turns)
-    earlier = [turn.planned for n, turn in enumerate(line.turns) if line.story.is_move(n)]
     begun = sum(map(line.story.is_move, range(start)))
     for planned in (earlier * INPUTS_AFTER_RESTART)[: begun + INPUTS_AFTER_RESTART]:
         trial.act(planned)

@@ -25,10 +25,11 @@ BUDGET_SHARE = 0.6
 """A loop that is not found by then seldom is, and someone is waiting for the answer."""
 FIRST_SHARE = 0.65
 """Of the budget, for the way of playing that suits the screen. The other way gets the rest."""
-GAINS_TO_TRUST = 5
-HUNTING_BUDGET = 70
+GAINS_TO_TRUST = 3
+HUNTING_BUDGET = 60
 """Play goes on for this long after a proof, unless it scored that often: crashes come late."""
 MIN_CHOICES = 3
+LIVELY_WAITS = 6
 MAX_DEAD_ENDS = 3
 """Endings that nothing would restart. More of them would tell no more."""
 
@@ -58,11 +59,16 @@ class EndingGoal:
 
 def prove_loop(scout: Scout) -> Plan:
     trial = opened(scout, scout.stage, whole_page=True)
-    stage, view, start = trial.stage, trial.view, len(trial.turns)
+    stage, view, start, opening = trial.stage, trial.view, len(trial.turns), tuple(trial.turns)
     try_each_input(scout, trial)
     trial.close()
     ways = [_by_turns, _in_real_time]
-    if _takes_turns(scout, view) == (scout.roll_id == 2 and view.hears(KEYS)):
+    takes_turns = _takes_turns(scout, view)
+    if takes_turns and not view.hints.canvases:
+        left_alone = scout.trial(opening, stage)
+        takes_turns = not _is_lively(left_alone)
+        left_alone.close()
+    if takes_turns == (scout.roll_id == 2 and view.hears(KEYS)):
         ways.reverse()
     budget = scout.request.max_actions * BUDGET_SHARE
     best = _best_of(
@@ -81,6 +87,17 @@ def _takes_turns(scout: Scout, view: View) -> bool:
     return is_typed or len(choices) >= MIN_CHOICES or not view.hints.canvases
 
 
+def _is_lively(trial: Trial) -> bool:
+    """Whether the things to tap change by themselves, as moles do and answers do not."""
+    seen = set()
+    for _ in range(LIVELY_WAITS):
+        trial.act(WAIT)
+        seen.add(
+            tuple((spot.box, spot.looks) for spot in trial.view.spots if spot.kind == "button")
+        )
+    return len(seen) > 2
+
+
 def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
     while scout.spent < until:
         trial = opened(scout, stage, whole_page=False)
@@ -94,6 +111,8 @@ def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
         trial.act(WAIT)
         yield Line(scout, tuple(trial.turns), takes_turns=True), trial, start
         trial.close()
+        if not best.standing.is_done:
+            return
 
 
 def _in_real_time(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
@@ -119,7 +138,7 @@ def _best_of(scout: Scout, attempts: Iterator[Attempt]) -> tuple[Line, Stage] | 
             line = with_progress(line, trial, start)
             if line.ending and (line.progress or not (best and best[0].restart)):
                 line = with_restart(line, trial, start)
-                dead_ends += not line.restart
+                dead_ends += bool(line.progress) and not line.restart
             if best is None or line.proves > best[0].proves:
                 best = line, trial.stage
             if line.is_whole:

@@ -18,10 +18,9 @@ MAX_IDLE_WAITS = 210
 """Two minutes: the longest round that a game with a timer is likely to have."""
 LOOK_EVERY = 8
 """Actions between looks at the picture, to see whether anything still moves."""
-SHORT_PLAY = 24
+SHORT_PLAY = 25
 LONG_PLAY = 260
 """For a game that does not soon end when left alone: enough moves to fill a well or a board."""
-SOON = 110
 GOING_BACK = (2, 3, 5, 8)
 KICK_KEYS = ("Space", "Enter", "ArrowUp", "ArrowRight")
 OFF_THE_BUTTON = Planned(action=tap((2, 2)))
@@ -43,25 +42,29 @@ class RealTime:
     def lines(self) -> Iterator[tuple[Line, int]]:
         """Each with the index at which its play begins. `trial` stands at its end."""
         self._return_to(self._opening)
-        self._idle(SOON)
+        self._idle(SHORT_PLAY)
         best = idle = self._line()
         yield idle, len(self._opening)
-        length = SHORT_PLAY if idle.ending else LONG_PLAY
         styles, chance = list(self._styles.values()), self._scout.random
-        best_style = styles[0] if styles else None
+        best_style, has_ended = None, idle.ending is not None
         for attempt in count() if styles else ():
             style, turns = styles[attempt % len(styles)], self._opening
-            if best_style and best is not idle and attempt >= len(styles) and attempt % 4:
+            if best_style and has_ended and attempt >= len(styles) and attempt % 4:
                 end = best.ending.at if best.ending else len(best.turns)
                 end = min(end, max(best.gains, default=len(turns)) + SHORT_PLAY)
                 style, turns = (
                     best_style,
                     best.turns[: max(len(turns), end - chance.choice(GOING_BACK))],
                 )
+            # Every style has a short play first. Waiting and playing on are for when none ends.
+            is_long = not has_ended and attempt > len(styles)
+            waits_long = has_ended or attempt == len(styles)
+            style = best_style if best_style and attempt == len(styles) else style
             self._return_to(turns)
-            if not self._play(style, length):
-                self._idle(MAX_IDLE_WAITS if idle.ending or attempt == 0 else LOOK_EVERY)
+            if not self._play(style, LONG_PLAY if is_long else SHORT_PLAY) and waits_long:
+                self._idle(MAX_IDLE_WAITS)
             line = self._line()
+            has_ended |= line.ending is not None
             if _worth(line) > _worth(best):
                 best, best_style = line, style
             yield line, len(self._opening)
@@ -87,7 +90,7 @@ class RealTime:
         opening = tuple(trial.turns)
         prompts = [t for t in view.text if not any(t.text == button.label for button in buttons)]
         is_asked = invites_start(words, prompts)
-        if not is_asked and _moves(trial):
+        if not is_asked and moves_by_itself(trial):
             return opening
         kicks: list[Action] = [Key(keys=(key,)) for key in KICK_KEYS] if hears_keys else []
         for kick in (*kicks[:1], tap(middle(view.field)), *kicks[1:]):
@@ -98,7 +101,7 @@ class RealTime:
                 line in probe.text for line in prompts if invites_start(words, [line])
             )
             is_going = not self._is_menu(probe) and (
-                is_answered or (not is_asked and _moves(probe))
+                is_answered or (not is_asked and moves_by_itself(probe))
             )
             probe.close()
             if is_going:
@@ -175,14 +178,17 @@ def is_untapped(scout: Scout, trial: Trial) -> bool:
     return bool(trial.view.hints.canvases) and not is_tapped and not scores(trial.text, scout.words)
 
 
-def _moves(trial: Trial) -> bool:
+def moves_by_itself(trial: Trial) -> bool:
     """Whether the picture goes on changing once a first wait has let it settle."""
     trial.act(WAIT)
     before = trial.view.marks
-    if trial.turns[-1].text != trial.turns[-1].text_before:
+    if shows_new_ending(trial.scout, trial.turns):
         return True
-    trial.act(WAIT)
-    return trial.view.marks != before
+    for _ in range(2):
+        trial.act(WAIT)
+        if trial.view.marks != before:
+            return True
+    return False
 
 
 def _parts(action: Action) -> tuple[object, ...]:

@@ -67,7 +67,7 @@ class Scout:
         self.stage, self.reporter, self.obligations = stage, reporter, obligations
         self.roll_id = roll_id
         self.is_side_look = is_side_look
-        """The game has answered at another window size, so this one needs only a glance."""
+        """The proof is sought at another window size, so this one needs only a glance."""
         self.request, self.profile = reporter.request, reporter.profile
         self.words = vocabulary(self.request.words, self.request.hints)
         self.random = random.Random(policy_seed)
@@ -97,7 +97,7 @@ class Trial:
         self.stage = stage
         self.turns: list[Turn] = []
         self.session = stage.open(capture=False, hints=not turns, throwaway=True)
-        self._scout = scout
+        self.scout = scout
         self._view: View | None = None
         scout.spent += OPEN_COST + REPLAY_COST * len(turns)
         scout.open_trials.add(self)
@@ -117,17 +117,15 @@ class Trial:
     @property
     def view(self) -> View:
         if self._view is None:
-            self._scout.spent += WEBGL_VIEW_COST if self.session.hints.webgl else VIEW_COST
+            self.scout.spent += WEBGL_VIEW_COST if self.session.hints.webgl else VIEW_COST
             with suppress(PageLost):
-                self._view = view_of(
-                    self.session, self.text, self.stage.pictures, self._scout.words
-                )
+                self._view = view_of(self.session, self.text, self.stage.pictures, self.scout.words)
             self._check()
         assert self._view is not None
         return self._view
 
     def act(self, planned: Planned) -> Step:
-        self._scout.spent += ACT_COST * (DRAG_COST if planned.action.type == "drag" else 1)
+        self.scout.spent += ACT_COST * (DRAG_COST if planned.action.type == "drag" else 1)
         before, self._view = self.text, None
         step = self._play(planned, hints=True)
         self.turns.append(Turn(planned, step, before, self.session.text))
@@ -136,7 +134,7 @@ class Trial:
     def read_by_ocr(self) -> None:
         """Add to the last turn the text that only OCR can see."""
         if not self.turns[-1].is_read_by_ocr and (picture := self.view.picture):
-            self._scout.spent += OCR_COST
+            self.scout.spent += OCR_COST
             text = with_ocr(self.text, self.stage.pictures.image(picture))
             self.turns[-1], self._view = (
                 replace(self.turns[-1], text=text, is_read_by_ocr=True),
@@ -144,8 +142,8 @@ class Trial:
             )
 
     def close(self) -> None:
-        if self in self._scout.open_trials:
-            self._scout.open_trials.remove(self)
+        if self in self.scout.open_trials:
+            self.scout.open_trials.remove(self)
             self.session.close()
 
     def _play(self, planned: Planned, *, hints: bool) -> Step:

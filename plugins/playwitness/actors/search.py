@@ -17,6 +17,8 @@ MAX_SETTLING_WAITS = 5
 MAX_IDLE_WAITS = 2
 MAX_IDLE_MOVES = 20
 """Moves in a row that change nothing. Meanwhile the game's own clock may run out."""
+MAX_STALE_MOVES = 90
+"""Moves in a row that find no new state. There is then little left to find."""
 MAX_WASTED_ACTIONS = 5
 """Past this, playing a good move again without them is quicker than sealing them."""
 MAX_PATH = 400
@@ -78,6 +80,8 @@ class Search:
         self._policy = Policy(scout.words, trial.stage.pictures, scout.random)
         self._archive: dict[Hashable, Node] = {}
         self._idle_waits: Counter[int] = Counter()
+        self._ever_busy: set[int] = set()
+        """Steps of the objective at which a timer is always about to end, and so says nothing."""
         self._facts: set[Hashable] = set()
         self._visits: Counter[Hashable] = Counter()
         self._ambient: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
@@ -87,9 +91,11 @@ class Search:
         """The first node that meets the goal, else the nearest by the time `until` is spent."""
         self._settle(0, at_least=1)
         best = node = self._note(None, None)
-        idle = fruitless = 0
-        while not node.standing.is_done and self._scout.spent < until:
+        idle = fruitless = stale = 0
+        while not node.standing.is_done and self._scout.spent < until and stale < MAX_STALE_MOVES:
+            known = len(self._archive)
             parent, node = node, self._step(node)
+            stale = 0 if len(self._archive) > known else stale + 1
             best = max(best, node, key=lambda each: (each.standing.is_done, each.standing.progress))
             idle = idle + 1 if node.state == parent.state else 0
             fruitless = 0 if node.rank > parent.rank else fruitless + 1
@@ -142,23 +148,28 @@ class Search:
         """Wait while the screen moves. What keeps on moving is scenery, and is then ignored."""
         for count in range(MAX_SETTLING_WAITS):
             before = self.trial.view
+            is_busy = before.hints.busy and progress not in self._ever_busy
             # A canvas does not say whether it is busy, so it is waited for until that proves idle.
-            may_move = before.hints.busy or bool(before.hints.canvases)
-            is_prompt = self._idle_waits[progress] >= MAX_IDLE_WAITS
-            if count >= at_least and (not may_move or (is_prompt and not count)):
+            is_prompt = not count and self._idle_waits[progress] >= MAX_IDLE_WAITS
+            if (
+                count >= at_least
+                and not is_busy
+                and (is_prompt or not (before.hints.canvases or before.hints.busy))
+            ):
                 return
             step, after = self.trial.act(WAIT), self.trial.view
             ambient = self._ambient[_layout(progress, after)]
             moved = {key for key, _ in before.marks.items() ^ after.marks.items()} - ambient
+            has_news = bool(step.emissions) or _layout(0, before) != _layout(0, after)
             if not count:
-                is_idle = not moved and not step.emissions and not after.hints.busy
-                self._idle_waits[progress] += 1 if is_idle else -MAX_IDLE_WAITS
-            if count and not step.emissions and _layout(0, before) == _layout(0, after):
+                self._idle_waits[progress] += -MAX_IDLE_WAITS if moved or has_news else 1
+            elif not has_news:
                 ambient |= moved
-                if not after.hints.busy or not moved:
-                    return
-            elif not moved and not step.emissions and not after.hints.busy:
+            is_busy = after.hints.busy and progress not in self._ever_busy
+            if not (has_news or is_busy or (moved and not count)):
                 return
+        if not has_news:
+            self._ever_busy.add(progress)
 
     def _state(self, standing: Standing, view: View) -> Hashable:
         if standing.state is not None:

@@ -10,8 +10,8 @@ from playwitness_contracts.recording import Viewport
 
 Owner = tuple[Snapshot, Viewport]
 
-MAX_KEPT = 2
-"""A scout has at most a page and its twin open."""
+MAX_KEPT = 4
+"""A scout has at most a page and its twin open, at each of two window sizes."""
 
 
 class Tabs:

@@ -15,11 +15,11 @@ from playwitness.collecting.shrinking import shrink
 from playwitness.decision.floor import first_failure, needs_plain_page, same_failure
 from playwitness.hookspecs import Actor
 from playwitness.witness.experiments import Probe
-from playwitness_contracts.actions import INPUT_TYPES, Planned
+from playwitness_contracts.actions import INPUT_TYPES, Planned, Wait
 from playwitness_contracts.recording import Fault, Recording, Take
 from playwitness_contracts.verdict import TesterError
 
-SHRINK_TRIES = 24
+SHRINK_TRIES = 40
 HANG_SHRINK_TRIES = 1
 """Each try of a hang costs its whole CPU budget."""
 MAX_CONTROL_ROUNDS = 4
@@ -40,38 +40,45 @@ class Collector:
         request, profile = self.assessor.request, self.assessor.profile
         stage = replace(self.stage, seed=roll_seeds(request, roll_id)[0])
         first = request.viewport or profile.viewport
-        takes: list[Take] = []
-        for viewport in dict.fromkeys(filter(None, (first, profile.also_at))):
-            has_answered = any(self._has_answered(take) for take in takes)
-            if any(take.recurrence for take in takes) or (has_answered and roll_id == 2):
-                break
-            takes.append(
-                self._take(replace(stage, viewport=viewport), roll_id, has_answered, not takes)
+        main, side = (replace(stage, viewport=each) for each in (first, profile.also_at or first))
+        if side == main:
+            return (self._take(main, roll_id, is_side_look=False),)
+        with ThreadPoolExecutor(1) as pool:
+            # Nearly always a glance is all that the second size needs, so it is taken meanwhile.
+            glance = (
+                pool.submit(self._take, side, roll_id, is_side_look=True) if roll_id == 1 else None
             )
-        return tuple(takes)
+            take = self._take(main, roll_id, is_side_look=False)
+            beside = [glance.result()] if glance else []
+        if take.recurrence:
+            return (take,)
+        if self._has_answered(take) or any(each.recurrence for each in beside):
+            return take, *beside
+        return take, self._take(side, roll_id, is_side_look=False)
 
     def _has_answered(self, take: Take) -> bool:
         return take.recurrence is None and self.assessor.read(take).responded
 
-    def _take(self, stage: Stage, roll_id: RollId, is_side_look: bool, is_first: bool) -> Take:
+    def _take(self, stage: Stage, roll_id: RollId, *, is_side_look: bool) -> Take:
+        say = (lambda _: None) if is_side_look else self.say
         where = f"roll {roll_id}, {stage.viewport.width}x{stage.viewport.height}"
-        self.say(f"exploring ({where})")
+        say(f"exploring ({where})")
         assessor, policy_seed = self.assessor, roll_seeds(self.assessor.request, roll_id)[1]
         reporter, obligations = assessor.reporter, assessor.obligations
         with Scout(stage, reporter, obligations, roll_id, policy_seed, is_side_look) as scout:
             try:
-                if is_first and roll_id == 1:
+                if roll_id == 1 and not is_side_look:
                     try_repro(scout)
                 plan = self.actor.plan(scout)
             except Broke as broke:
-                self.say(f"shrinking a failure ({where})")
+                say(f"shrinking a failure ({where})")
                 return self._failed_take(broke.stage, _shrunk(broke), None)
-        self.say(f"playing {len(plan.actions)} actions ({where})")
+        say(f"playing {len(plan.actions)} actions ({where})")
         stage = plan.stage or stage
         recording = stage.play(plan.actions)
         if first_failure(recording, assessor.is_blank):
             return self._failed_take(stage, plan.actions, recording)
-        self.say(f"running controls ({where})")
+        say(f"running controls ({where})")
         return self._controlled(stage, recording, plan)
 
     def _failed_take(
@@ -127,4 +134,6 @@ def _shrunk(broke: Broke) -> Sequence[Planned]:
         return None
 
     tries = HANG_SHRINK_TRIES if broke.fault.kind == "hang" else SHRINK_TRIES
-    return shrink(broke.actions, fails, tries)
+    return shrink(
+        broke.actions, fails, tries, Planned(action=Wait(ms=broke.stage.clock.quantum_ms))
+    )

@@ -30,6 +30,7 @@ let arrived = null;
 let handling = null;
 let scriptedDepth = 0;
 let touchCancelled = false;
+let touchMoved = false;
 let restingAt = "0,0";
 
 /** For the explorer: the input types that the game listens to, and the elements that listen. */
@@ -77,8 +78,9 @@ function attributing(listener) {
  * follows a touch that the game cancelled.
  */
 function isSpareForTouch(type, event) {
-  if (type === "touchstart") touchCancelled = false;
-  if (type === "touchend") prevent(event);
+  if (type === "touchstart") touchCancelled = touchMoved = false;
+  if (type === "touchmove") touchMoved = true;
+  if (type === "touchend" && !touchMoved) prevent(event);
   if (type.startsWith("pointer")) return event.pointerType === "mouse";
   const spare = touchCancelled && (type.startsWith("mouse") || type === "click");
   if (spare) prevent(event);
