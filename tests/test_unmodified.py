@@ -40,7 +40,7 @@ def decide(tmp_path):
             assert source.count(old) == 1
             source = source.replace(old, new)
         write_tree(tmp_path / "game", {"index.html": source})
-        return check(tmp_path / "game", out=tmp_path / "out", **{"max_actions": 50, **settings})
+        return check(tmp_path / "game", out=tmp_path / "out", **{"max_actions": 80, **settings})
 
     return run
 

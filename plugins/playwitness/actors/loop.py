@@ -70,9 +70,13 @@ def prove_loop(scout: Scout) -> Plan:
         left_alone.close()
     if takes_turns == (scout.roll_id == 2 and view.hears(KEYS)):
         ways.reverse()
-    budget = scout.request.max_actions * BUDGET_SHARE
+    budget, spent = scout.request.max_actions * BUDGET_SHARE, scout.spent
     best = _best_of(
-        scout, chain(ways[0](scout, stage, FIRST_SHARE * budget), ways[1](scout, stage, budget))
+        scout,
+        chain(
+            ways[0](scout, stage, spent + FIRST_SHARE * budget),
+            ways[1](scout, stage, spent + budget),
+        ),
     )
     return _plan(*best) if best and best[0].progress else _short_of_progress(best, trial, start)
 

@@ -21,6 +21,7 @@ MAX_STALE_MOVES = 90
 """Moves in a row that find no new state. There is then little left to find."""
 MAX_WASTED_ACTIONS = 5
 """Past this, playing a good move again without them is quicker than sealing them."""
+TELLING_CHANGES = 2
 MAX_PATH = 400
 """Actions in one roll, which is four minutes of play."""
 
@@ -70,6 +71,14 @@ class Node:
         return node
 
     @property
+    def worth_sealing(self) -> tuple[bool, int, int]:
+        """Short of the goal, a few changes of state at least show that the game answers."""
+        node, changes = self, 0
+        while node.parent and changes < TELLING_CHANGES:
+            node, changes = node.parent, changes + (node.state != node.parent.state)
+        return self.standing.is_done, self.standing.progress, changes
+
+    @property
     def rank(self) -> tuple[int, float]:
         return self.standing.progress, self.standing.merit
 
@@ -96,7 +105,7 @@ class Search:
             known = len(self._archive)
             parent, node = node, self._step(node)
             stale = 0 if len(self._archive) > known else stale + 1
-            best = max(best, node, key=lambda each: (each.standing.is_done, each.standing.progress))
+            best = max(best, node, key=lambda each: each.worth_sealing)
             idle = idle + 1 if node.state == parent.state else 0
             fruitless = 0 if node.rank > parent.rank else fruitless + 1
             has_failed = node.standing.is_over or node.standing.setbacks > parent.standing.setbacks
@@ -125,7 +134,8 @@ class Search:
             self.trial.act(planned)
         self._policy.remember_faces(played, self.trial.view)
         standing = self._goal.standing(self.trial.turns, self.trial.view)
-        if self._state(standing, self.trial.view) != node.state:
+        is_busy = self.trial.view.hints.busy and standing.progress not in self._ever_busy
+        if is_busy or self._state(standing, self.trial.view) != node.state:
             self._settle(standing.progress, at_least=standing.progress > node.standing.progress)
         return self._note(node, played)
 
@@ -168,7 +178,7 @@ class Search:
             is_busy = after.hints.busy and progress not in self._ever_busy
             if not (has_news or is_busy or (moved and not count)):
                 return
-        if not has_news:
+        if is_busy and not has_news:
             self._ever_busy.add(progress)
 
     def _state(self, standing: Standing, view: View) -> Hashable:

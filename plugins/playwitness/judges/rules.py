@@ -116,7 +116,9 @@ class Examination:
         if isinstance(value, str) and not _is_numeral(value):
             letters = wording(value)
             return bool(letters) and any(
-                self._appears(frame, lambda text: letters in wording(text)) for frame in frames
+                self._appears(frame, lambda text: letters in wording(text))
+                or self._appears_wrapped(frame, letters)
+                for frame in frames
             )
         claimed = _as_number(value)
         return claimed is not None and any(
@@ -125,6 +127,15 @@ class Examination:
             for line in self._reader.lines(frame, self._baselines)
             for baseline in self._baselines
         )
+
+    def _appears_wrapped(self, frame: Frame, letters: str) -> bool:
+        """A message in large type may run over two lines."""
+
+        def says(each: Frame) -> bool:
+            lines = sorted(self._reader.lines(each), key=lambda line: line.box[1])
+            return letters in "".join(wording(line.text) for line in lines)
+
+        return says(frame) and not all(map(says, self._baselines))
 
     def _is_new_in(self, line: ScreenText, claimed: float, baseline: Frame) -> bool:
         if not (labels := _labels_of(claimed, line.text)):

@@ -35,7 +35,7 @@ class Reading:
         self._reporter, self._obligations, self._hopeful = reporter, obligations, hopeful
         recording = take.recording
         texts = [frame.text for frame in recording.frames]
-        reports = reporter.reports(recording.steps, texts, self._confirms)
+        self._reports = reports = reporter.reports(recording.steps, texts, self._confirms)
         self.findings: tuple[Finding, ...] = ()
         if reporter.profile.witnessed:
             witness = Witness(recording, experiments, reporter.words)
@@ -71,6 +71,16 @@ class Reading:
             if not is_timed and not self.experiments.frames(at, cause):
                 frames.setdefault(cause, set()).add(at)
         steps = self.experiments.steps
+        # An input is more than a start once an earlier one is known to have been answered.
+        first = next((report for report in self._reports if report.cause is not None), None)
+        if frames and first and first.attribution == "control" and first.cause is not None:
+            is_needed = any(
+                report.attribution == "control"
+                for report in self._reports
+                if report.cause in frames
+            )
+            if is_needed and not self.experiments.runs(first.cause):
+                frames.setdefault(first.cause, set()).add(first.at)
         return [Probe((n,), tuple(sorted(at)), window_end(steps, n)) for n, at in frames.items()]
 
     def _cited(self) -> Iterator[tuple[int, int, bool]]:
