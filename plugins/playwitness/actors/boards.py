@@ -9,6 +9,7 @@ from playwitness.actors.moves import DIRECTIONS, Move, drag, move, tap, tap_in_t
 from playwitness.actors.solvers import Cell, slides, toggles
 from playwitness.actors.view import MOVES, RELEASES, Spot, View
 from playwitness.vision.boxes import enclosing
+from playwitness.vision.numbers import numbers_in
 from playwitness_contracts.targets import Point
 
 MIN_CELLS = 6
@@ -16,6 +17,7 @@ SIZE_SLACK = 0.2
 MAX_OFFERS = 12
 """Of one kind of move, on one board."""
 RUN = 3
+MIN_RULE_BYTES = 24
 
 
 class Board:
@@ -97,7 +99,13 @@ def board_moves(view: View, faces: Mapping[Point, str], chance: random.Random) -
     if not (board := find_board(view)):
         return
     yield from _solutions(board)
-    for offers in (_cells(board), _swaps(view, board), _pairs(board, faces), _chains(view, board)):
+    for offers in (
+        _cells(board),
+        _swaps(view, board),
+        _pairs(board, faces),
+        _sums(view, board),
+        _chains(view, board),
+    ):
         found = list(offers)
         chance.shuffle(found)
         yield from sorted(found, key=lambda each: -each.promise)[: 2 * MAX_OFFERS]
@@ -159,6 +167,18 @@ def _pairs(board: Board, faces: Mapping[Point, str]) -> Iterator[Move]:
             yield _placed(tap_in_turn("known pair", 3.5 if is_rare else 0.5, [a, b]))
         elif a.looks != backs:
             yield _placed(tap_in_turn("pair", 2.0, [a, b]))
+
+
+def _sums(view: View, board: Board) -> Iterator[Move]:
+    """Pairs of numbers that add up to one which the instructions give."""
+    rules = (line.text for line in view.text if len(line.text.encode()) > MIN_RULE_BYTES)
+    totals = {number.value for text in rules for number in numbers_in(text)}
+    numbered = {cell: spot for cell, spot in board.cells.items() if spot.label.isdecimal()}
+    for (a, first), (b, second) in combinations(numbered.items(), 2) if totals else ():
+        if int(first.label) + int(second.label) in totals:
+            across, down = abs(a[0] - b[0]), abs(a[1] - b[1])
+            promise = 4.0 - 0.2 * (across + down) - bool(across and down)
+            yield _placed(tap_in_turn("sum", promise, [first, second]))
 
 
 def _chains(view: View, board: Board) -> Iterator[Move]:

@@ -14,6 +14,7 @@ from playwitness_contracts.recording import Box
 
 PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
 TIMES = re.compile(r"\W{0,3}[x×*]\s?([2-5])")
+COUNT = re.compile(r"(?<![\w$¥.])([0-5])\s?[x×份个]?\s?$")
 MAX_CHOICES = 30
 MAX_TAPS = 8
 MAX_LABEL_CHARS = 32
@@ -126,7 +127,7 @@ def _named_in(passage: Passage, names: dict[Spot, list[str]]) -> tuple[Spot, ...
         if is_inside or (spot.kind == "text" and contains(passage.box, spot.box)):
             continue
         for match in next(filter(None, (_places(token, text) for token in tokens)), []):
-            times = TIMES.match(text, match.end())
+            times = TIMES.match(text, match.end()) or COUNT.search(text, 0, match.start())
             found += [(match.start(), spot)] * (int(times[1]) if times else 1)
     named = tuple(spot for _, spot in sorted(found, key=lambda pair: pair[0]))
     return named if len(named) <= MAX_TAPS else ()

@@ -210,9 +210,11 @@ class Search:
 
     def _reward(self, parent: Node, child: Node) -> float:
         before, after = parent.standing, child.standing
+        if after.setbacks > before.setbacks:
+            return -1.5
         if after.progress > before.progress:
             return 2.0
-        if after.is_over or after.setbacks > before.setbacks:
+        if after.is_over:
             return -1.5
         if child.state == parent.state:
             return NO_EFFECT
