@@ -1,6 +1,6 @@
 """A line of play on an unmodified game, and the controls that would prove what it shows."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -50,6 +50,10 @@ class Line:
             if any(value > scores(at - 1).get(name, value) for name, value in scores(at).items())
         ]
 
+    def telling(self, moves: Iterable[int]) -> list[int]:
+        """The moves after which the text changed come first, as the likeliest to have an effect."""
+        return sorted(moves, key=lambda n: self.turns[n].text == self.turns[n].text_before)
+
     @property
     def proves(self) -> int:
         return sum(map(bool, (self.progress, self.ending, self.restart)))
@@ -82,7 +86,7 @@ def with_progress(line: Line, trial: Trial, start: int) -> Line:
     last_moves = [n for n in moves[1:] if n >= begins and line.ending][::-2]
     forks = [*after_gain[:1], begins, *last_moves[:2]]
     if not after_gain and line.takes_turns:
-        forks = last_moves[:2]  # Left alone, a game of turns neither scores nor ends.
+        forks.reverse()  # Left alone, most games of turns neither score nor end.
     for fork in dict.fromkeys(forks):
         withheld = [n for n in moves if n >= fork]
         if withheld and (probes := _beats_twin(line, trial, withheld, end, moves)):
@@ -95,9 +99,7 @@ def _beats_twin(
 ) -> tuple[Probe, ...]:
     twin = line.scout.trial(line.turns[: withheld[0]], trial.stage)
     pause, reads = Planned(action=Wait(ms=trial.stage.clock.quantum_ms)), 0
-    earlier = [n for n in moves if n < withheld[0]]
-    earlier.sort(key=lambda n: line.turns[n].text == line.turns[n].text_before)
-    earlier = earlier[:EARLIER_MOVES]
+    earlier = line.telling(n for n in moves if n < withheld[0])[:EARLIER_MOVES]
     try:
         for at in range(withheld[0], end):
             twin.act(pause if at in withheld else line.turns[at].planned)
@@ -117,14 +119,17 @@ def _beats_twin(
 def with_restart(line: Line, trial: Trial, start: int) -> Line:
     """Go on from the line's ending, where `trial` stands, into a new play."""
     ending, scout = line.ending, line.scout
-    earlier = [turn.planned for n, turn in enumerate(line.turns) if line.story.is_move(n)]
-    if ending is None or not earlier or (removal := _remove(line, ending, trial)) is None:
+    moves = [n for n in range(len(line.turns)) if line.story.is_move(n)]
+    if ending is None or not moves or (removal := _remove(line, ending, trial)) is None:
         return line
     press_start(scout, trial)
     first = len(trial.turns)
     begun = sum(map(line.story.is_move, range(start)))
-    for planned in (earlier * INPUTS_AFTER_RESTART)[: begun + INPUTS_AFTER_RESTART]:
-        trial.act(planned)
+    # The same moves as before, up to the first that plainly did something.
+    needed = moves.index(line.telling(moves)[0]) + 1 if line.takes_turns else 0
+    count = max(begun + INPUTS_AFTER_RESTART, min(needed, 2 * INPUTS_AFTER_RESTART))
+    for index in (moves * INPUTS_AFTER_RESTART)[:count]:
+        trial.act(line.turns[index].planned)
     story = story_of(scout, trial.turns)
     after = range(first, len(trial.turns))
     withheld = tuple(n for n in after if story.is_move(n))

@@ -52,7 +52,8 @@ class Collector:
             beside = [glance.result()] if glance else []
         if take.recurrence:
             return (take,)
-        if self._has_answered(take) or any(each.recurrence for each in beside):
+        is_hopeless = any(not self._has_answered(each) for each in beside)
+        if self._has_answered(take) or is_hopeless:
             return take, *beside
         return take, self._take(side, roll_id, is_side_look=False)
 
