@@ -8,7 +8,7 @@ from playwitness.actors.keys import named_keys
 from playwitness.actors.moves import label_promise, tap
 from playwitness.actors.opening import WAIT, press_start
 from playwitness.actors.scout import Scout, Trial, Turn
-from playwitness.actors.view import KEYS, middle
+from playwitness.actors.view import KEYS, Spot, middle
 from playwitness.witness.experiments import Probe
 from playwitness.witness.menus import label_says
 from playwitness.witness.readout import ending_phrases
@@ -99,7 +99,7 @@ def _beats_twin(
 ) -> tuple[Probe, ...]:
     twin = line.scout.trial(line.turns[: withheld[0]], trial.stage)
     pause, reads = Planned(action=Wait(ms=trial.stage.clock.quantum_ms)), 0
-    earlier = line.telling(n for n in moves if n < withheld[0])[:EARLIER_MOVES]
+    earlier = tuple(sorted(line.telling(n for n in moves if n < withheld[0])[:EARLIER_MOVES]))
     try:
         for at in range(withheld[0], end):
             twin.act(pause if at in withheld else line.turns[at].planned)
@@ -107,7 +107,7 @@ def _beats_twin(
                 twin.read_by_ocr()
             so_far = tuple(n for n in withheld if n <= at)
             if gain := line.story.progress(so_far, at, twin.text, earlier):
-                more = [Probe((n,), (n,)) for n in earlier if gain.by == "ending"]
+                more = [Probe(earlier, earlier[-1:])] if gain.by == "ending" else []
                 return Probe(so_far, (at,)), *more
             if shows_new_ending(line.scout, twin.turns):
                 break
@@ -147,6 +147,9 @@ def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | Non
             trial.read_by_ocr()
         return not line.story.shows(ending, trial.text)
 
+    if ending.is_dialog:  # It closed by itself, and may have left the finished game standing.
+        for spot in _restart_buttons(line.scout, trial)[:1]:
+            trial.act(Planned(action=tap(spot.point), aim=spot.aim))
     for _ in range(RESTART_ROUNDS):
         if is_gone():
             return ()
@@ -163,11 +166,16 @@ def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | Non
     return None
 
 
+def _restart_buttons(scout: Scout, trial: Trial) -> list[Spot]:
+    labelled = (spot for spot in trial.view.spots if spot.kind in ("button", "region", "text"))
+    return [spot for spot in labelled if label_says(scout.words, spot.label, "restart", "again")]
+
+
 def _restarts(scout: Scout, trial: Trial, earlier: Collection[str]) -> Iterator[Planned]:
     """`earlier` is the text from before the ending: a button that came with it is likely too."""
     view, words = trial.view, scout.words
     buttons = [spot for spot in view.spots if spot.kind in ("button", "region", "text")]
-    offers = [s for s in buttons if label_says(words, s.label, "restart", "again")]
+    offers = _restart_buttons(scout, trial)
     offers += [s for s in buttons if label_promise(words, s.label) > 0 and s not in offers]
     offers += [
         s

@@ -172,7 +172,9 @@ def _short_of_progress(best: tuple[Line, Stage] | None, swept: Trial, start: int
     if best and best[0].ending:
         line, stage = best
         plays = [n for n in range(line.ending.at if line.ending else 0) if line.story.is_move(n)]
-        return _plan(line, stage, [Probe((n,), (n,)) for n in line.telling(plays)[:2]])
+        inputs = [n for n, turn in enumerate(line.turns) if turn.planned.action.type in INPUT_TYPES]
+        tested = dict.fromkeys([*line.telling(plays)[:2], *inputs[:1]])
+        return _plan(line, stage, [Probe((n,), (n,)) for n in tested])
     inputs = [n for n, turn in enumerate(swept.turns) if turn.planned.action.type in INPUT_TYPES]
     found = first_effect(swept, start) or first_effect(swept, 0)
     tail = tuple(inputs[-2 * STUCK_INPUTS :])

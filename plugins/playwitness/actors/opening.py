@@ -7,12 +7,13 @@ from playwitness.actors.scout import Scout, Trial
 from playwitness.actors.view import Spot
 from playwitness.browser.stage import Stage
 from playwitness.vision.compare import is_blank
-from playwitness_contracts.actions import Planned, Scroll, Wait
+from playwitness_contracts.actions import Planned, Scroll, Text, Wait
 
 WAIT = Planned(action=Wait())
 MAX_LOADING_WAITS = 16
 """An intro or a loading screen of up to ten seconds."""
-MAX_MENUS = 3
+MAX_MENUS = 4
+MAX_NAME_FIELDS = 2
 MAX_WINDOW_HEIGHT = 1400
 MAX_SCROLLS = 3
 
@@ -55,7 +56,11 @@ def press_start(scout: Scout, trial: Trial) -> None:
     for _ in range(MAX_MENUS):
         if not (start := _find_start(scout, trial, pressed)):
             return
-        pressed.add(start.name)
+        fields = [spot for spot in trial.view.spots if spot.kind == "field"]
+        for field in fields if len(fields) <= MAX_NAME_FIELDS and not pressed else ():
+            trial.act(Planned(action=tap(field.point), aim=field.aim))
+            trial.act(Planned(action=Text(text="Ada")))
+        pressed.add(start.name if is_start(scout, start.label) else f"{start.name} {len(pressed)}")
         trial.act(Planned(action=tap(start.point), aim=start.aim))
 
 
@@ -75,5 +80,6 @@ def _find_start(scout: Scout, trial: Trial, pressed: set[str]) -> Spot | None:
     # A screen with one button starts with it, whatever that says.
     buttons = [s for s in trial.view.spots if s.kind in ("button", "cell", "field", "handle")]
     buttons = [spot for spot in buttons if label_promise(scout.words, spot.label) >= 0]
-    is_alone = len(buttons) == 1 and buttons[0].kind == "button" and not pressed
-    return buttons[0] if is_alone else None
+    if len(buttons) != 1 or buttons[0].kind != "button":
+        return None
+    return buttons[0] if not pressed or label_promise(scout.words, buttons[0].label) > 0 else None

@@ -59,7 +59,13 @@ class Witness:
         return story.is_move(cause) and not is_over
 
     def _progress(self, withheld: tuple[int, ...]) -> Iterator[Report]:
-        frames, effective = self._frames, self._experiments.effects()
+        frames, experiments = self._frames, self._experiments
+        earlier = (each for each in experiments.withheld_sets() if each[-1] < withheld[0])
+        effective = [
+            each[-1]
+            for each in earlier
+            if all(map(self._story.is_move, each)) and experiments.first_effect(*each) is not None
+        ]
         stills = [at for at in range(len(frames) - 1) if frames[at].hash == frames[at + 1].hash]
         for at, comparison in self._experiments.comparisons(*withheld):
             cause = max(index for index in withheld if index <= at)
