@@ -2,9 +2,9 @@
 
 import pytest
 
-from playwitness.api import check
 from playwitness.plugins import Plugins
 from playwitness.verification import verify
+from tests.support.checking import check_with
 from tests.support.defects import ROOT, defects
 from tests.support.trees import write_tree
 
@@ -28,11 +28,12 @@ WIRING
 
 
 @pytest.fixture
-def story(tmp_path):
+def story(chromium, tmp_path):
     def run(wiring, manifest='profile = "narrative"', **settings):
         files = {"index.html": STORY.replace("WIRING", wiring), "game.toml": manifest}
         write_tree(tmp_path / "game", files)
-        return check(tmp_path / "game", out=tmp_path / "out", **{"max_actions": 25, **settings})
+        settings = {"max_actions": 25, **settings}
+        return check_with(chromium, tmp_path / "game", out=tmp_path / "out", **settings)
 
     return run
 
@@ -43,7 +44,9 @@ def cited(result):
 
 
 @pytest.mark.parametrize("template", TEMPLATES, ids=lambda path: path.name)
-def test_each_template_reaches_its_obligations_and_every_brief_promotion(template, tmp_path):
+def test_each_template_reaches_its_obligations_and_every_brief_promotion(
+    template, chromium, tmp_path
+):
     genre = (template / "game.toml").read_text("utf-8").split('"')[1]
     profile = PLUGINS.registry.select(genre)
     brief = ", ".join(rule.phrases[0] for rule in profile.brief_optional_rules)
@@ -51,7 +54,7 @@ def test_each_template_reaches_its_obligations_and_every_brief_promotion(templat
         name for rule in profile.brief_optional_rules for name in rule.require_obligation_ids
     }
     wanted = {each.id for each in profile.obligations if each.default_required} | promoted
-    result = check(template, out=tmp_path, brief=brief)
+    result = check_with(chromium, template, out=tmp_path, brief=brief)
     assert result.outcome == "accept", result.failure.reason
     assert {each.id for each in result.obligations if each.status == "satisfied"} == wanted
     assert verify(result.run_dir, PLUGINS) == ()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from playwitness.api import check
 from playwitness.browser import sealed, watchdog
+from tests.support.checking import check_with
 from tests.support.trees import write_tree
 
 START = "<button id=start style='font-size:40px;margin:40px'>Start</button><h1 id=out>Score 0</h1>"
@@ -23,11 +23,11 @@ def game(script, html=START):
 
 
 @pytest.fixture
-def smoke(tmp_path):
-    def decide(source, name="index.html", **settings):
+def smoke(chromium, tmp_path):
+    def decide(source, name="index.html", browser=chromium, **settings):
         write_tree(tmp_path / "game", {name: source})
-        settings = {"max_actions": 30, "viewport": (640, 480), **settings}
-        return check(tmp_path / "game" / name, profile="smoke", out=tmp_path / "out", **settings)
+        settings = {"profile": "smoke", "max_actions": 30, "viewport": (640, 480), **settings}
+        return check_with(browser, tmp_path / "game" / name, out=tmp_path / "out", **settings)
 
     return decide
 
@@ -169,7 +169,8 @@ def test_an_endless_loop_after_start_is_rejected_by_name(smoke, monkeypatch):
 
 def test_a_machine_without_webgl_is_the_testers_error(smoke, monkeypatch):
     monkeypatch.setattr(sealed, "SPEED_FLAGS", (*sealed.SPEED_FLAGS, "--disable-3d-apis"))
-    result = smoke(game(WEBGL, CANVAS))
+    with sealed.SealedBrowser() as without_webgl:
+        result = smoke(game(WEBGL, CANVAS), browser=without_webgl)
     assert (result.outcome, result.subtype) == ("tester_error", "environment_error")
     assert "SwiftShader" in result.failure.reason
 
@@ -179,6 +180,8 @@ def test_a_machine_without_the_fonts_is_the_testers_error(smoke, tmp_path, monke
     config = f"<fontconfig><dir>{tmp_path}/fonts</dir><cachedir>{tmp_path}</cachedir></fontconfig>"
     write_tree(tmp_path, {"fonts.conf": config, "fonts/only.ttf": Path(font).read_bytes()})
     monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
-    result = smoke(game("start.onclick = score", f"{START}<p>\U0001f48e 宝石"))
+    source = game("start.onclick = score", f"{START}<p>\U0001f48e 宝石")
+    with sealed.SealedBrowser() as without_fonts:
+        result = smoke(source, browser=without_fonts)
     assert (result.outcome, result.subtype) == ("tester_error", "environment_error")
     assert "fonts-noto-cjk and fonts-noto-color-emoji" in result.failure.reason

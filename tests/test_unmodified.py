@@ -2,9 +2,9 @@
 
 import pytest
 
-from playwitness.api import check
 from playwitness.plugins import Plugins
 from playwitness.verification import verify
+from tests.support.checking import check_with
 from tests.support.trees import write_tree
 
 GAME = """<!doctype html><meta charset=utf-8>
@@ -33,14 +33,15 @@ ALL = {"input-has-effect", "progress-earned", "ending-shown", "restarts"}
 
 
 @pytest.fixture
-def decide(tmp_path):
+def decide(chromium, tmp_path):
     def run(*changes, **settings):
         source = GAME
         for old, new in changes:
             assert source.count(old) == 1
             source = source.replace(old, new)
         write_tree(tmp_path / "game", {"index.html": source})
-        return check(tmp_path / "game", out=tmp_path / "out", **{"max_actions": 80, **settings})
+        settings = {"max_actions": 80, **settings}
+        return check_with(chromium, tmp_path / "game", out=tmp_path / "out", **settings)
 
     return run
 
