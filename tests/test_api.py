@@ -29,6 +29,12 @@ def test_an_unreadable_game_is_returned_as_a_tester_error(tmp_path):
     assert "link.js" in result.failure.reason
 
 
+def test_half_an_emoji_in_a_brief_is_spelt_out(tmp_path):
+    game = write_tree(tmp_path / "door", {"index.html": GOOD})
+    result = check(game, profile="smoke", max_actions=6, out=tmp_path / "out", brief="gem \ud83d")
+    assert (result.outcome, result.playtest.request.brief) == ("accept", "gem \\ud83d")
+
+
 def test_a_misspelt_keyword_is_refused(tmp_path):
     with pytest.raises(UsageError, match="Did you mean profile"):
         check(write_tree(tmp_path, {"index.html": GOOD}), profil="smoke")

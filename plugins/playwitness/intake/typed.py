@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from playwitness.intake.errors import UsageError
+from playwitness.proof.values import printable
 from playwitness_contracts.actions import MIN_QUANTUM_MS, QUANTUM_MS, Action, Wait
 from playwitness_contracts.base import Record
 from playwitness_contracts.recording import DESKTOP, MOBILE, Viewport
@@ -100,6 +101,11 @@ def _actions(line: str) -> list[Any]:
     raise ValueError(f"{line.strip()!r} is not an action; write {ACTION_FORMS}")
 
 
+def _text(value: Any) -> Any:
+    """A brief that was cut in the middle of an emoji still has to be hashed."""
+    return printable(value) if isinstance(value, str) else value
+
+
 TypedViewport = Annotated[Viewport, BeforeValidator(_viewport)]
 Walkthrough = Annotated[tuple[Action, ...], BeforeValidator(_walkthrough)]
-TypedText = Annotated[str, Field(max_length=MAX_TEXT)]
+TypedText = Annotated[str, Field(max_length=MAX_TEXT), BeforeValidator(_text)]
