@@ -163,6 +163,10 @@ class Recording(Record):
     failed_requests: tuple[FailedRequest, ...] = ()
     notices: tuple[str, ...] = ()
     """What the seal refused or emulated, and overflow: each is a finding's code."""
+    drawn_images: tuple[str, ...] = ()
+    """The game's own files that a Canvas 2D or WebGL call drew on a visible canvas, by path."""
+    shown_images: tuple[str, ...] = ()
+    """Those that were only a visible `<img>`."""
 
     @property
     def actions(self) -> tuple[Action, ...]:

@@ -9,6 +9,8 @@ from playwitness_contracts.base import Hash, Record, content_hash
 from playwitness_contracts.recording import Fault, Viewport
 
 Mode = Literal["enforce", "shadow"]
+Word = Annotated[str, Field(max_length=300)]
+"""No screen text is longer. The limit also refuses half a character, which has no hash."""
 
 
 class InteractionBinding(Record):
@@ -28,14 +30,21 @@ class Adapter(Record):
     """JSON Pointers that the payload must have."""
 
 
+class Asset(Record):
+    """An image that the game is meant to draw."""
+
+    path: str
+    sha256: Hash
+
+
 class Words(Record):
     """Words beyond the built-in lists."""
 
-    start: tuple[str, ...] = ()
-    restart: tuple[str, ...] = ()
-    score: tuple[str, ...] = ()
-    win: tuple[str, ...] = ()
-    loss: tuple[str, ...] = ()
+    start: tuple[Word, ...] = ()
+    restart: tuple[Word, ...] = ()
+    score: tuple[Word, ...] = ()
+    win: tuple[Word, ...] = ()
+    loss: tuple[Word, ...] = ()
 
 
 class Repro(Record):
@@ -74,6 +83,8 @@ class AcceptanceRequest(Record):
     repro: Repro | None = None
     """It is tried before anything else."""
     adapters: tuple[Adapter, ...] = ()
+    assets: tuple[Asset, ...] = ()
+    """By their paths within the snapshot."""
     words: Words = Words()
     """From the caller's settings: they count for the judges too."""
     hints: Words = Words()

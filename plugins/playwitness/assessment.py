@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from playwitness.decision.assets import asset_findings, asset_gates, second_size
 from playwitness.decision.consensus import reach_consensus
 from playwitness.decision.findings import findings_in, unanswered_input
 from playwitness.decision.floor import check_floor, same_failure
@@ -22,7 +23,7 @@ from playwitness_contracts.judging import JudgePackage, JudgeSlot, PlayedAction,
 from playwitness_contracts.obligations import Obligation
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import ProofObligationResolution
-from playwitness_contracts.recording import Frame, Take
+from playwitness_contracts.recording import Frame, Take, Viewport
 from playwitness_contracts.request import AcceptanceRequest, Repro
 from playwitness_contracts.verdict import Finding, TesterError, Verdict
 
@@ -59,6 +60,9 @@ class Assessor:
     def reporter(self) -> Reporter:
         return Reporter(self.request, self.profile, self.registry)
 
+    def beside(self, first: Viewport) -> Viewport:
+        return second_size(self.request, self.profile, first)
+
     def is_blank(self, frame: Frame) -> bool:
         return is_blank(self.pictures.image(frame.hash))
 
@@ -67,15 +71,19 @@ class Assessor:
 
     def assess(self, roll_id: RollId, takes: Sequence[Take]) -> Roll:
         floor = check_floor(takes, self.is_blank)
-        findings = findings_in([take.recording for take in takes])
+        recordings = [take.recording for take in takes]
+        findings = findings_in(recordings)
         findings += _repro_finding(self.request.repro, floor) if roll_id == 1 else ()
         take, proof = takes[floor.take or 0], {}
         try:
             if floor.verdict is None:
-                readings = [self.read(each) for each in takes]
+                # A size that was looked at only for its assets proves nothing else.
+                sizes = (recordings[0].viewport, self.profile.also_at)
+                readings = [self.read(each) for each in takes if each.recording.viewport in sizes]
                 best = max(readings, key=lambda each: (each.nominated, each.responded))
                 take, proof = best.take, self._proof(roll_id, best)
-                findings += best.findings
+                proof["gates"] += asset_gates(self.request.assets, recordings)
+                findings += (*asset_findings(self.request.assets, recordings), *best.findings)
                 deaf = [each.take.recording.viewport for each in readings if not each.responded]
                 findings += tuple(unanswered_input(v.touch) for v in deaf if best.responded)
         except TesterError as error:

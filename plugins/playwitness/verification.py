@@ -9,6 +9,7 @@ from jsonpointer import resolve_pointer
 
 from playwitness.assessment import Assessor
 from playwitness.decision import publish
+from playwitness.decision.assets import ASSET_GATE
 from playwitness.decision.final import decide
 from playwitness.decision.summary import summarise
 from playwitness.evidence.folder import (
@@ -167,7 +168,7 @@ def _rebuilt(
 def _check_gates(roll: Roll, gates: Sequence[Gate]) -> None:
     """A gate that is loaded must have run, or a forger could strike out one that blocked."""
     ran, loaded = {result.gate for result in roll.gates}, {gate.name for gate in gates}
-    if absent := ran - loaded:
+    if absent := ran - loaded - {ASSET_GATE}:
         raise LookupError(f"no plugin offers the gate {min(absent)!r}. Load it and try again.")
     if roll.judges and (unrun := loaded - ran):
         raise LookupError(f"the gate {min(unrun)!r} is loaded now, but this roll never met it.")

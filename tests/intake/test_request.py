@@ -4,11 +4,13 @@ from playwitness.intake.games import Game
 from playwitness.intake.request import build_request, read_game
 from playwitness.intake.settings import Settings
 from playwitness.plugins import Plugins
+from playwitness.proof.required import resolve
 from playwitness_contracts.recording import DESKTOP, MOBILE
 from playwitness_contracts.verdict import TesterError
 from tests.support.trees import write_tree
 
 REGISTRY = Plugins().registry
+SWAPS = 'profile = "puzzle"\ninteraction = "match3.orthogonal-swap"'
 
 
 @pytest.fixture
@@ -43,7 +45,9 @@ def test_the_caller_overrides_the_manifest_which_overrides_auto(
     [
         ('profile = "smoke"', "may not choose the profile smoke"),
         ('profile = "racing"', "Choose from"),
-        ('interaction = "any.swap"', "any.swap"),
+        ('interaction = "any.swap"', "'any.swap', which needs a named profile"),
+        ('profile = "puzzle"\ninteraction = "any.swap"', "Choose from: match3.orthogonal-swap"),
+        ('profile = "trpg"\ninteraction = "match3.orthogonal-swap"', "has no interaction"),
         ('walkthrough = "wait 6600"', "has 11 actions, and the limit is 10"),
     ],
 )
@@ -51,6 +55,20 @@ def test_a_manifest_cannot_lower_the_bar_or_raise_a_limit(ask, manifest, message
     with pytest.raises(TesterError, match=message) as raised:
         ask(manifest, max_actions=10)
     assert raised.value.verdict.subtype == "profile_contract_error"
+
+
+@pytest.mark.parametrize("caller", [None, "puzzle"])
+def test_an_interaction_is_bound_and_makes_its_obligation_required(ask, caller):
+    plain = resolve(ask('profile = "puzzle"'), REGISTRY)
+    bound = resolve(ask(SWAPS, profile=caller), REGISTRY)
+    (rule,) = REGISTRY.select("puzzle").interaction_optional_rules
+    assert bound.interaction_binding_status == "verified"
+    added = set(bound.required_obligation_ids) - set(plain.required_obligation_ids)
+    assert added == set(rule.require_obligation_ids)
+
+
+def test_an_interaction_does_not_stand_in_the_way_of_a_smoke_check(ask):
+    assert ask(SWAPS, profile="smoke").interaction_binding is None
 
 
 def test_the_callers_brief_and_window_prevail(ask):

@@ -62,5 +62,7 @@ def test_a_wrong_setting_is_named_with_its_file(tmp_path, text, message):
 def test_a_missing_file_and_half_a_character_are_usage_errors(tmp_path):
     with pytest.raises(UsageError, match="Cannot read"):
         load_settings(tmp_path / "typo.toml")
-    with pytest.raises(UsageError, match="brief"):
-        load_settings(None, {"brief": "half \ud83d"})
+    with pytest.raises(UsageError, match="task"):
+        load_settings(None, {"task": "half \ud83d"})
+    with pytest.raises(UsageError, match=r"words\.win"):
+        load_settings(None, {"words": {"win": ["half \ud83d"]}})

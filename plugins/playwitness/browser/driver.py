@@ -26,6 +26,8 @@ MAX_LOADS_IN_A_ROW = 8
 HANDOVER_SECONDS = 0.003
 MAX_NAVIGATIONS_PER_STEP = 3
 """A page that reloads itself at once would otherwise never let time pass."""
+FACTS = ("notices", "uncontrolled", "lacking", "drawn", "shown")
+"""The sets in a page's report, which add up over all the documents of a play."""
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Driver:
         self.now: float = 0
         self.frame = 0
         self.dragging = False
-        self.facts: dict[str, set[str]] = {n: set() for n in ("notices", "uncontrolled", "lacking")}
+        self.facts: dict[str, set[str]] = {name: set() for name in FACTS}
         self.committed_at: float | None = None
         self._gathered = Gathered()
         self._dialogs: list[str] = []

@@ -14,7 +14,7 @@ from playwitness.browser.faults import MAX_MESSAGE_CHARS, as_text, exception_fau
 from playwitness.browser.hands import Hands
 from playwitness.browser.hints import Hints
 from playwitness.browser.loop import PrivateLoop
-from playwitness.browser.site import Site
+from playwitness.browser.site import Site, path_of
 from playwitness.browser.tab import Tab
 from playwitness.browser.watchdog import PageLost
 from playwitness.vision.pictures import Pictures
@@ -193,6 +193,8 @@ class Session:
                 "faults": self.faults,
                 "failed_requests": tuple(sorted(failed, key=lambda request: request.url)),
                 "notices": tuple(sorted(facts["notices"] | provoked | self._site.notices)),
+                "drawn_images": _paths(facts["drawn"]),
+                "shown_images": _paths(facts["shown"] - facts["drawn"]),
             }
         )
 
@@ -289,6 +291,10 @@ class Session:
 
 def _sight(capture: bool, hints: bool) -> dict[str, bool]:
     return {"paint": capture, "hint": hints}
+
+
+def _paths(urls: set[str]) -> tuple[str, ...]:
+    return tuple(sorted({path for url in urls if (path := path_of(url))}))
 
 
 def _frames_by(game_ms: float) -> int:

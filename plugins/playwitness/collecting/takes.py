@@ -40,7 +40,7 @@ class Collector:
         request, profile = self.assessor.request, self.assessor.profile
         stage = replace(self.stage, seed=roll_seeds(request, roll_id)[0])
         first = request.viewport or profile.viewport
-        main, side = (replace(stage, viewport=each) for each in (first, profile.also_at or first))
+        main, side = (replace(stage, viewport=at) for at in (first, self.assessor.beside(first)))
         if side == main:
             return (self._take(main, roll_id, is_side_look=False),)
         with ThreadPoolExecutor(1) as pool:

@@ -90,10 +90,14 @@ def _refuse_another_question(asked: AcceptanceRequest, sealed: AcceptanceRequest
     """A key that was first used for a smoke check must not answer for a genre."""
     same_source = (asked.profile_source == AUTO) == (sealed.profile_source == AUTO)
     same_profile = same_source and asked.proof_profile_id in (AUTO, sealed.proof_profile_id)
-    if asked.idempotency_key and not (same_profile and asked.brief == sealed.brief):
+    same_demands = all(
+        getattr(asked, name) == getattr(sealed, name)
+        for name in ("brief", "interaction_binding", "assets")
+    )
+    if asked.idempotency_key and not (same_profile and same_demands):
         raise broken_contract(
             f"The key {asked.idempotency_key!r} was already used for this game with another "
-            "profile or brief. Use a new key."
+            "profile or brief, or other demands in game.toml. Use a new key."
         )
 
 

@@ -9,7 +9,7 @@ from playwitness.intake.errors import UsageError
 from playwitness.intake.games import MANIFEST, Game
 from playwitness.intake.typed import TypedText, TypedViewport, Walkthrough, read_toml, validated
 from playwitness_contracts.base import Record
-from playwitness_contracts.request import Adapter, Words
+from playwitness_contracts.request import Adapter, Asset, Words
 from playwitness_contracts.verdict import TesterError
 
 MAX_MANIFEST_BYTES = 64 * 2**10
@@ -25,6 +25,7 @@ class Manifest(Record):
     walkthrough: Walkthrough = ()
     hints: Words = Words()
     adapters: tuple[Adapter, ...] = ()
+    assets: tuple[Asset, ...] = ()
 
     @field_validator("entry")
     @classmethod

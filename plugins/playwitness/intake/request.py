@@ -3,14 +3,16 @@
 from typing import Literal
 
 from playwitness.evidence.snapshot import Snapshot, take_snapshot
+from playwitness.intake.assets import bind_assets
 from playwitness.intake.games import MANIFEST, Game
 from playwitness.intake.manifest import Manifest, broken_contract, read_manifest
 from playwitness.intake.settings import Settings
 from playwitness.pinning.store import PinStore
 from playwitness.proof.registry import Registry
+from playwitness.proof.required import bind_interaction
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.profile import Profile
-from playwitness_contracts.request import AcceptanceRequest
+from playwitness_contracts.request import AcceptanceRequest, InteractionBinding
 
 AUTO = "auto"
 
@@ -32,6 +34,8 @@ def build_request(
     _check_manifest(manifest, settings)
     profile, source = _choose_profile(manifest, settings, registry)
     window_is_fixed = profile is not None and profile.caller_only
+    # Before the artifact is hashed, because a lone page's snapshot grows by these files.
+    assets = bind_assets(manifest.assets, snapshot, _home(game, settings))
     return AcceptanceRequest(
         game_id=game.id,
         entry=snapshot.entry,
@@ -40,6 +44,7 @@ def build_request(
         proof_profile_id=profile.id if profile else AUTO,
         proof_registry_version=registry.version,
         profile_source=source,
+        interaction_binding=_interaction(manifest, settings, registry, profile),
         task_binding_hash=task_binding_hash(game, settings),
         idempotency_key=settings.key,
         acceptance_mode="shadow" if settings.shadow else "enforce",
@@ -49,6 +54,7 @@ def build_request(
         max_actions=settings.max_actions,
         walkthrough=manifest.walkthrough,
         adapters=manifest.adapters,
+        assets=assets,
         words=settings.words,
         hints=manifest.hints,
     )
@@ -71,12 +77,28 @@ def _choose_profile(
     return profile, "manifest"
 
 
-def _check_manifest(manifest: Manifest, settings: Settings) -> None:
-    if manifest.interaction is not None:
+def _home(game: Game, settings: Settings) -> str:
+    """The path of the game's folder within its snapshot."""
+    home = game.page.parent.resolve()
+    return home.relative_to((settings.root or home).resolve()).as_posix()
+
+
+def _interaction(
+    manifest: Manifest, settings: Settings, registry: Registry, profile: Profile | None
+) -> InteractionBinding | None:
+    if manifest.interaction is None:
+        return None
+    if profile is None:
         raise broken_contract(
-            f"{MANIFEST} names the interaction {manifest.interaction!r}, which nothing "
-            "installed can prove. Take that line out."
+            f"{MANIFEST} names the interaction {manifest.interaction!r}, which needs a named "
+            "profile. Set `profile` there, or pass --profile."
         )
+    if settings.profile and not profile.interaction_optional_rules:
+        return None  # The caller asks another question, such as a smoke check.
+    return bind_interaction(registry, profile, manifest.interaction)
+
+
+def _check_manifest(manifest: Manifest, settings: Settings) -> None:
     if len(manifest.walkthrough) > settings.max_actions:
         raise broken_contract(
             f"The walkthrough in {MANIFEST} has {len(manifest.walkthrough)} actions, and the limit "

@@ -2,6 +2,7 @@
 
 from playwitness.evidence.folder import Evidence
 from playwitness.review.feedback import feedback as _feedback
+from playwitness.review.feedback import needs_feedback
 from playwitness.review.page import evidence_page
 
 EVIDENCE_PAGE = "evidence.html"
@@ -11,4 +12,4 @@ FEEDBACK = "feedback.md"
 def documents(evidence: Evidence) -> dict[str, str]:
     """The documents of a run folder, by file name."""
     page = {EVIDENCE_PAGE: evidence_page(evidence)}
-    return page if evidence.playtest.accepted else {**page, FEEDBACK: _feedback(evidence)}
+    return {**page, FEEDBACK: _feedback(evidence)} if needs_feedback(evidence.playtest) else page

@@ -55,6 +55,17 @@ class Pictures:
         return digest in self._pngs
 
 
+def has_visible_pixels(data: bytes) -> bool:
+    """For an image file of any format. Raises `ValueError` if it cannot be decoded."""
+    try:
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    except cv2.error as error:
+        raise ValueError("the image is empty or too large") from error
+    if image is None:
+        raise ValueError("the bytes are not an image")
+    return image.shape[2:] != (4,) or bool(image[:, :, 3].any())
+
+
 def _decode(png: bytes, digest: str) -> Image:
     decoded = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR) if png else None
     if decoded is None:

@@ -1,5 +1,7 @@
 // Follows 2D drawing: which text is still on each canvas, and when all of it is painted over.
+import { bringsImages, dropImages, followImages2d, passImages } from "./images.js";
 import { after, afterSet, apply, before, clip, lacking, wrap } from "./native.js";
+import { followTextures } from "./textures.js";
 import { clock } from "./time.js";
 import { finishPainting, installWebGL, watchWebGL } from "./webgl.js";
 
@@ -109,13 +111,18 @@ function onFillRect(context, [x, y, width, height]) {
   }
 }
 
+const leavesMark = ({ canvas, globalAlpha }, [left, top, right, bottom]) =>
+  globalAlpha > 0 && min(right, canvas.width) > max(left, 0) && min(bottom, canvas.height) > max(top, 0);
+
 function onDrawImage(context, [source, ...numbers]) {
   const copied = [...textsOn(source)];
-  if (!copied.length && !textsOn(context.canvas).length) return;
+  const isNew = bringsImages(source, context.canvas);
+  if (!isNew && !copied.length && !textsOn(context.canvas).length) return;
   const whole = [0, 0, source.width, source.height];
   const [sx, sy, sw, sh] = numbers.length === 8 ? numbers : whole;
   const [x, y, width = sw, height = sh] = numbers.length === 8 ? numbers.slice(4) : numbers;
   const place = placed(context, x, y, width, height);
+  if (isNew && leavesMark(context, place)) passImages(source, context.canvas);
   cover(context.canvas, place, () => context.globalAlpha, clock.frame);
   const [zoomX, zoomY] = [width / sw, height / sh];
   for (const { text, box, opacity } of copied) {
@@ -148,11 +155,13 @@ function follow2d(kind) {
   if (followedKinds.has(kind)) return;
   followedKinds.add(kind);
   followClips(kind);
+  followImages2d(kind);
   after(kind, "fillText", (context, args) => onText(context, args, context.fillStyle));
   after(kind, "strokeText", (context, args) => onText(context, args, context.strokeStyle));
   before(kind, "fillRect", onFillRect);
   after(kind, "clearRect", (context, [x, y, width, height]) => {
     const { canvas } = context;
+    if (x <= 0 && y <= 0 && width >= canvas.width && height >= canvas.height) dropImages(canvas);
     if (textsOn(canvas).length) cover(canvas, placed(context, +x, +y, +width, +height), () => 1);
   });
   after(kind, "reset", (context) => canvasTexts.delete(context.canvas));
@@ -176,6 +185,7 @@ function getContext(original, canvas, [type, options]) {
   const allowed = isWebGL ? { ...options, failIfMajorPerformanceCaveat: false } : options;
   const context = apply(original, canvas, [type, allowed]);
   if (context && isWebGL) watchWebGL(context);
+  if (context && isWebGL) followTextures(context);
   if (context && type === "2d") follow2d(Object.getPrototypeOf(context));
   // The canvas may only be in use for 2D already, so ask a fresh one.
   if (!context && isWebGL && !apply(original, document.createElement("canvas"), ["webgl"])) {
@@ -187,12 +197,14 @@ function getContext(original, canvas, [type, options]) {
 export function installCanvas(win) {
   wrap(win.HTMLCanvasElement.prototype, "getContext", getContext);
   after(win.OffscreenCanvas.prototype, "getContext", (_, [type], context) => {
+    if (context && /webgl/.test(type)) followTextures(context);
     if (context && type === "2d") follow2d(Object.getPrototypeOf(context));
   });
   for (const side of ["width", "height"]) {
     afterSet(win.HTMLCanvasElement.prototype, side, (canvas) => {
       finishPainting(canvas);
       canvasTexts.delete(canvas);
+      dropImages(canvas);
     });
   }
   after(win.CanvasGradient.prototype, "addColorStop", (gradient, [, colour]) => {

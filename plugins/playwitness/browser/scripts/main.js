@@ -4,6 +4,7 @@ import { installCanvas } from "./canvas.js";
 import { emissions, installChannel } from "./channel.js";
 import { hideDialog, showDialog } from "./dialog.js";
 import { hints, scrollerFor } from "./hints.js";
+import { installImages } from "./images.js";
 import { installInput, isDragging, listenFirst, takeReceipt, withhold } from "./input.js";
 import { installLoading, waiting } from "./loading.js";
 import {
@@ -13,6 +14,7 @@ import { pump, startPump } from "./pump.js";
 import { installRandom, reseed } from "./random.js";
 import { installScreen, screenText } from "./screen.js";
 import { dialogs, installSeal, leaving } from "./seal.js";
+import { sightImages, sightings } from "./sightings.js";
 import { survey } from "./survey.js";
 import { clock, installTime } from "./time.js";
 import { callbacksUntil, installTimers } from "./timers.js";
@@ -21,7 +23,7 @@ import { finishAllPainting } from "./webgl.js";
 const SCROLL_SHARE = 0.7;
 const INSTALLERS = [
   installRandom, installTime, installAnimations, installTimers, installLoading, installInput,
-  installChannel, installSeal, installCanvas, installScreen,
+  installChannel, installSeal, installCanvas, installImages, installScreen,
 ];
 
 const installed = new WeakSet();
@@ -66,6 +68,8 @@ function takeReport(endsStep) {
     notices: [...notices],
     uncontrolled: [...uncontrolled],
     lacking: [...lacking],
+    drawn: [...sightings.drawn],
+    shown: [...sightings.shown],
   };
   if (endsStep || leaving.url) report.receipt = takeReceipt();
   if (endsStep) dialogs.count = 0;
@@ -85,6 +89,7 @@ async function advance(end, sight) {
   if (!clock.booted) history.scrollRestoration = "manual";
   clock.booted = true;
   if (sight) withhold(null);
+  if (sight?.paint) sightImages();
   return { ...takeReport(sight), ...(sight && look(sight)), finished };
 }
 
