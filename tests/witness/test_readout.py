@@ -1,7 +1,7 @@
 import pytest
 
 from playwitness.vision.words import vocabulary
-from playwitness.witness.readout import ending_phrases, scores
+from playwitness.witness.readout import announcements, scores
 from playwitness_contracts.recording import ScreenText
 
 WORDS = vocabulary()
@@ -45,4 +45,4 @@ def test_only_gains_are_scores(lines, values):
     ],
 )
 def test_only_announcements_are_endings(line, phrase):
-    assert next(iter(ending_phrases(screen(line), WORDS)), None) == phrase
+    assert next((each.phrase for each in announcements(screen(line), WORDS)), None) == phrase

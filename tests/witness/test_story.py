@@ -110,9 +110,10 @@ def test_turning_pages_to_the_end_is_not_play():
         ("Score 0|Game over", [(LEFT, "Score 1|Game over"), (WAIT, "Score 1|Game over")], []),
         ("Score 0", [(WAIT, "Score 1|You win"), (WAIT, "Score 1")], []),
         ("Score 0", [(WAIT, "Score 1|You win"), (WAIT, "Score 2|You win")], []),
+        ("Fall for game over", [(WAIT, "Fall for game over|Game over")] * 2, [0]),
         ("Title|Help", [(LAST_LINE, "Game over"), (WAIT, "Game over")], []),
     ],
-    ids=["new", "always there", "passing", "play goes on", "opened from a menu"],
+    ids=["new", "always there", "passing", "play goes on", "beside a rule", "opened from a menu"],
 )
 def test_an_ending_is_new_and_stops_play(first, turns, found):
     assert [ending.at for ending in story(first, *turns).endings] == found

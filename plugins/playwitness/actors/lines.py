@@ -11,7 +11,7 @@ from playwitness.actors.scout import Scout, Trial, Turn
 from playwitness.actors.view import KEYS, Spot, middle
 from playwitness.witness.experiments import Probe
 from playwitness.witness.menus import label_says
-from playwitness.witness.readout import ending_phrases
+from playwitness.witness.readout import announcements
 from playwitness.witness.story import Ending, Story
 from playwitness_contracts.actions import INPUT_TYPES, Key, Planned, Wait
 
@@ -70,7 +70,7 @@ def story_of(scout: Scout, turns: Sequence[Turn]) -> Story:
 
 def shows_new_ending(scout: Scout, turns: Sequence[Turn]) -> bool:
     words = scout.reporter.words
-    now, before = (set(ending_phrases(t, words)) for t in (turns[-1].text, turns[-1].text_before))
+    now, before = (set(announcements(t, words)) for t in (turns[-1].text, turns[-1].text_before))
     return bool(now - before)
 
 
@@ -119,12 +119,13 @@ def _beats_twin(
 def with_restart(line: Line, trial: Trial, start: int) -> Line:
     """Go on from the line's ending, where `trial` stands, into a new play."""
     ending, scout = line.ending, line.scout
-    moves = [n for n in range(len(line.turns)) if line.story.is_move(n)]
+    menus = [n for n in range(start) if line.story.is_menu(n)]
+    moves = list(filter(line.story.is_move, range(max(menus, default=0), len(line.turns))))
     if ending is None or not moves or (removal := _remove(line, ending, trial)) is None:
         return line
     press_start(scout, trial)
     first = len(trial.turns)
-    begun = sum(map(line.story.is_move, range(start)))
+    begun = sum(index < start for index in moves)
     # The same moves as before, up to the first that plainly did something.
     needed = moves.index(line.telling(moves)[0]) + 1 if line.takes_turns else 0
     count = max(begun + INPUTS_AFTER_RESTART, min(needed, 2 * INPUTS_AFTER_RESTART))

@@ -15,7 +15,7 @@ from playwitness.actors.sweep import first_effect, try_each_input
 from playwitness.actors.view import KEYS, View
 from playwitness.browser.stage import Stage
 from playwitness.witness.experiments import Probe
-from playwitness.witness.readout import ending_phrases, scores
+from playwitness.witness.readout import announcements, scores
 from playwitness.witness.seen import STUCK_INPUTS
 from playwitness_contracts.actions import INPUT_TYPES
 
@@ -46,13 +46,13 @@ class EndingGoal:
     def standing(self, turns: Sequence[Turn], view: View) -> Standing:
         words = self._scout.reporter.words
         known = set(
-            ending_phrases(
+            announcements(
                 turns[self._start - 1].text if self._start else turns[0].text_before, words
             )
         )
         recent = turns[max(self._start, len(turns) - 6) :]
         spoken = [line for turn in recent for line in turn.text if line.source == "dialog"]
-        is_done = not known.issuperset(ending_phrases([*view.text, *spoken], words))
+        is_done = not known.issuperset(announcements([*view.text, *spoken], words))
         merit = sum(map(float, scores(view.text, words).values()))
         return Standing(progress=0, merit=merit, is_done=is_done)
 

@@ -6,7 +6,7 @@ from playwitness.vision import ocr
 from playwitness.vision.boxes import shared_area
 from playwitness.vision.pictures import Image, Pictures
 from playwitness.vision.words import Vocabulary
-from playwitness.witness.readout import ending_phrases
+from playwitness.witness.readout import announcements
 from playwitness_contracts.recording import Control, ScreenText, Step, Take
 
 
@@ -25,7 +25,7 @@ def legible(take: Take, pictures: Pictures, words: Vocabulary) -> Take:
         done.add(at := waiting.pop())
         if 0 <= at < len(steps):
             steps[at] = step = _read(steps[at], pictures)
-            if step.frame and ending_phrases(step.frame.text, words):
+            if step.frame and announcements(step.frame.text, words):
                 waiting |= {at - 1, at + 1} - done
 
     def read(control: Control) -> Control:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 from playwitness.vision.boxes import centre
 from playwitness.vision.numbers import numbers_in, wording
@@ -54,8 +55,14 @@ def _caption(line: ScreenText, text: Text) -> str:
     return near.text if near and distance(near) < CAPTION_REACH * max(line.box[3], 16) else ""
 
 
-def ending_phrases(text: Text, words: Vocabulary) -> list[str]:
-    """The phrases that announce an ending, the plainest first. Rules and tallies are left out."""
+class Announcement(NamedTuple):
+    phrase: str
+    line: str
+    """Its wording, which tells a message from a rule that has the same phrase."""
+
+
+def announcements(text: Text, words: Vocabulary) -> list[Announcement]:
+    """What announces an ending, the plainest first. Rules and tallies are left out."""
     lines = [
         line
         for line in text
@@ -64,7 +71,11 @@ def ending_phrases(text: Text, words: Vocabulary) -> list[str]:
     ]
     lines.sort(key=lambda line: -line.box[3])
     found = ((words.phrase(kind, line.text), line.text) for kind in ENDINGS for line in lines)
-    return [phrase for phrase, line in found if phrase and not _is_tally(phrase, line)]
+    return [
+        Announcement(phrase, wording(line))
+        for phrase, line in found
+        if phrase and not _is_tally(phrase, line)
+    ]
 
 
 def _is_tally(phrase: str, line: str) -> bool:

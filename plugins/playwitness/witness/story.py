@@ -9,7 +9,7 @@ from typing import Literal
 from playwitness.decision.integrity import ATTRIBUTION_WINDOW_MS
 from playwitness.vision.words import Vocabulary
 from playwitness.witness.menus import invites_start, label_says, taps_label
-from playwitness.witness.readout import Text, ending_phrases, scores
+from playwitness.witness.readout import Announcement, Text, announcements, scores
 from playwitness_contracts.actions import INPUT_TYPES, Key
 from playwitness_contracts.recording import Step
 
@@ -24,6 +24,8 @@ class Ending:
     at: int
     phrase: str
     is_dialog: bool
+    known: frozenset[Announcement]
+    """What was on the screen before it."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,12 @@ class Story:
         return after or not before
 
     def new_ending(self, text: Text, *earlier: Text) -> str | None:
-        old = {phrase for each in earlier for phrase in ending_phrases(each, self.words)}
-        return next((p for p in ending_phrases(text, self.words) if p not in old), None)
+        known = {each for screen in earlier for each in announcements(screen, self.words)}
+        return next((a.phrase for a in announcements(text, self.words) if a not in known), None)
 
     def shows(self, ending: Ending, text: Text) -> bool:
-        return ending.phrase in ending_phrases(text, self.words)
+        new = set(announcements(text, self.words)) - ending.known
+        return any(each.phrase == ending.phrase for each in new)
 
     @cached_property
     def endings(self) -> list[Ending]:
@@ -86,7 +89,8 @@ class Story:
         if phrase is None or (self.steps[at].action.type in INPUT_TYPES and self.is_menu(at)):
             return None
         dialogs = [line for line in text if line.source == "dialog"]
-        ending = Ending(at, phrase, phrase in ending_phrases(dialogs, self.words))
+        is_dialog = self.new_ending(dialogs) == phrase
+        ending = Ending(at, phrase, is_dialog, frozenset(announcements(self.texts[at], self.words)))
         return ending if ending.is_dialog or self._stays(ending) else None
 
     def _stays(self, ending: Ending) -> bool:
