@@ -75,7 +75,8 @@ class Node:
         """Short of the goal, a few changes of state at least show that the game answers."""
         node, changes = self, 0
         while node.parent and changes < TELLING_CHANGES:
-            node, changes = node.parent, changes + (node.state != node.parent.state)
+            changes += node.state != node.parent.state
+            node = node.parent
         return self.standing.is_done, self.standing.progress, changes
 
     @property

@@ -46,7 +46,9 @@ class Collector:
         with ThreadPoolExecutor(1) as pool:
             # Nearly always a glance is all that the second size needs, so it is taken meanwhile.
             glance = (
-                pool.submit(self._take, side, roll_id, is_side_look=True) if roll_id == 1 else None
+                pool.submit(self._take, side, roll_id, is_side_look=True)
+                if roll_id == 1 or request.assets
+                else None
             )
             take = self._take(main, roll_id, is_side_look=False)
             beside = [glance.result()] if glance else []
