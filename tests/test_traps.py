@@ -37,6 +37,11 @@ def codes(result):
 
 
 PLAYABLE = {
+    "a late dialog about sound covers the game": game(
+        """setTimeout(() => veil.hidden = false, 200); quiet.onclick = () => veil.remove()""",
+        """<h1 id=out>Score 0</h1><div id=veil hidden style='position:fixed;inset:0;background:tan'>
+        <button id=quiet style='margin:60px'>Sound off</button></div>""",
+    ),
     "polled key": game(
         """let down; onkeydown = () => down = true; onkeyup = () => down = false;
         (function loop() { if (down) score(); requestAnimationFrame(loop) })()""",

@@ -1,6 +1,5 @@
 """A quick pass over a game's inputs: try each kind once, and find one that has an effect."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -18,6 +17,7 @@ from playwitness_contracts.actions import INPUT_TYPES, Action, Key, Planned
 
 MAX_KEYS = 7
 MAX_DRAGS = 3
+MAX_DIALOG_BUTTONS = 3
 TAPS_BY_ROUND = (4, 16)
 """If no input has had an effect, a wider sweep follows. Some games listen only after an intro."""
 INTRO_WAITS = 8
@@ -41,24 +41,37 @@ def sweep(scout: Scout) -> Plan:
 
 
 def try_each_input(scout: Scout, trial: Trial, taps_allowed: int = TAPS_BY_ROUND[0]) -> None:
-    for planned in _inputs(scout, trial.view, taps_allowed):
-        trial.act(planned)
+    view, tapped = trial.view, set[str]()
+    for gesture in _gestures(view):
+        trial.act(Planned(action=gesture))
+    for _ in range(taps_allowed):
+        if trial.session.hints.controls != view.hints.controls:  # A dialog may have opened.
+            view = trial.view
+        # A dialog's few buttons may all be about sound, and still be the only way on.
+        is_dialog = len(view.hints.controls) <= MAX_DIALOG_BUTTONS
+        offers = [
+            each
+            for each in taps(view, scout.words)
+            if each.name not in tapped
+            and (named := label_promise(scout.words, each.spots[0].label)) < 1
+            and (named > -1 or (is_dialog and not scout.words.says("restart", each.spots[0].label)))
+        ]
+        scout.random.shuffle(offers)
+        if best := max(
+            offers, key=lambda o: (o.spots[0].kind == "button", o.promise), default=None
+        ):
+            tapped.add(best.name)
+            trial.act(best.actions[0])
+    trial.act(WAIT)
 
 
-def _inputs(scout: Scout, view: View, taps_allowed: int) -> Iterator[Planned]:
-    offers = [
-        o for o in taps(view, scout.words) if label_promise(scout.words, o.spots[0].label) < 1
-    ]
-    scout.random.shuffle(offers)
-    best = sorted(offers, key=lambda each: -each.promise)[:taps_allowed]
+def _gestures(view: View) -> list[Action]:
     gestures: list[Action] = [tap(middle(view.field))]
     if view.hears(KEYS) and not view.viewport.touch:
         gestures += [Key(keys=(name,)) for name in list(named_keys(view.prose))[:MAX_KEYS]]
     if view.hears(MOVES | RELEASES) or any(spot.kind == "handle" for spot in view.spots):
         gestures += _drags(view)
-    yield from (Planned(action=each) for each in gestures)
-    yield from (each.actions[0] for each in best if each.promise > -1)
-    yield WAIT
+    return gestures
 
 
 def _drags(view: View) -> list[Action]:
