@@ -77,7 +77,7 @@ def test_text_that_only_ocr_can_read_is_read(decide):
         ("function end() { over.hidden = false;", copied),
         ("<p id=hud>", "<p id=hud hidden>"),
         ("score++; show()", "left = Math.min(left + 40, 280); if (++score > 4) left = 1"),
-        max_actions=150,
+        max_actions=600,
     )
     assert result.outcome == "accept"
 

@@ -65,6 +65,12 @@ def test_a_small_lead_over_a_twin_that_scores_too_may_be_luck():
     assert gain(told, [1], "Score 97") is None
 
 
+def test_a_lead_over_the_last_few_frames_may_be_luck_too():
+    rising = [(WAIT, f"Score {n}") for n in (50, 100, 150)]
+    assert gain(story("Score 0", *rising, (LEFT, "Score 158")), [3], "Score 152") is None
+    assert gain(story("Score 0", *rising, (LEFT, "Score 400")), [3], "Score 200") == "score"
+
+
 def test_unpausing_a_score_that_rises_by_itself_is_not_progress():
     rising = [(WAIT, f"Score {n}") for n in (1, 2, 3)]
     told = story("Score 0", *rising, (LEFT, "Score 3"), (LEFT, "Score 4"))

@@ -24,6 +24,7 @@ RESOURCE_SECONDS = 10
 MAX_LOADS_IN_A_ROW = 8
 """A module that has loaded may ask for the next. A page may also never stop asking."""
 HANDOVER_SECONDS = 0.003
+COMPILE_SECONDS = 0.06
 MAX_NAVIGATIONS_PER_STEP = 3
 """A page that reloads itself at once would otherwise never let time pass."""
 FACTS = ("notices", "uncontrolled", "lacking", "drawn", "shown")
@@ -63,7 +64,7 @@ class Driver:
         self._gathered = Gathered()
         self._dialogs: list[str] = []
         self._callbacks = 0
-        self._running = False
+        self._running = self._has_new_module = False
         self._name = f"_{secrets.token_hex(8)}"
         self._config = {
             "seed": seed,
@@ -130,6 +131,10 @@ class Driver:
                 continue
             elif self._loading and (waits := waits + 1) <= MAX_LOADS_IN_A_ROW:
                 await self._resources_loaded()
+            elif self._has_new_module and not self._running:
+                # A module is compiled on another thread, and only then asks for its imports.
+                self._has_new_module = False
+                await asyncio.sleep(COMPILE_SECONDS)
             else:
                 self._dialogs = list(dict.fromkeys(self._gathered.dialogs))
                 return report
@@ -191,6 +196,7 @@ class Driver:
             self._loading.add(event["requestId"])
         # No page script can intercept `import()`, so game time goes on while its module loads.
         is_module = event.get("type") == "Script" and "Origin" in event["request"]["headers"]
+        self._has_new_module |= is_module
         if is_module and self._running and "stack" in event["initiator"]:
             self.facts["uncontrolled"].add("import")
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
+from statistics import median
 from typing import Literal
 
 from playwitness.decision.integrity import ATTRIBUTION_WINDOW_MS
@@ -16,6 +18,8 @@ from playwitness_contracts.recording import Step
 MENU_KEYS = frozenset({"escape", "p", "keyp", "m", "keym", "q", "keyq", "r", "keyr"})
 RANDOM_MARGIN = Decimal("1.5")
 """Where the idle twin scores too, the play must gain this many times as much. Less may be luck."""
+LUCKY_STEPS = 2
+"""And it must lead by more than this many actions usually bring, since a short stretch varies."""
 SELF_RISING_WAITS = 3
 
 
@@ -166,7 +170,11 @@ class Story:
             if control is None or after <= max(control, before):
                 continue
             is_live = has_ended or control > self._first_score(label)
-            if is_live and after - before >= RANDOM_MARGIN * (control - before):
+            luck = LUCKY_STEPS * self._usual_gain(label, at) if control > before else 0
+            is_clear = (
+                after - before >= RANDOM_MARGIN * (control - before) and after - control > luck
+            )
+            if is_live and is_clear:
                 return Progress("score", label, before, after, control)
         return None
 
@@ -185,6 +193,12 @@ class Story:
             if self.is_move(n)
         )
         return chose and any(n < withheld[0] and self.is_move(n) for n in effective)
+
+    def _usual_gain(self, label: str, until: int) -> Decimal:
+        shown = [
+            each[label] for n in range(-1, until + 1) if label in (each := self.scores_after(n))
+        ]
+        return median([max(b - a, Decimal(0)) for a, b in pairwise(shown)] or [Decimal(0)])
 
     def _first_score(self, label: str) -> Decimal:
         """The lowest that it has stood, since a title screen may show an old or a sample score."""
