@@ -18,7 +18,7 @@ from playwitness.browser.loop import PrivateLoop, within
 from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
-from playwitness.browser.tabs import Tabs
+from playwitness.browser.tabs import FOR_EVIDENCE, Tabs
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Action, Planned
@@ -175,6 +175,8 @@ class SealedBrowser:
         async def create() -> Session:
             used = await self._tabs.used(snapshot, viewport) if throwaway else None
             tab = used or await self._tabs.fresh(browser, viewport)
+            if throwaway:
+                self._tabs.prepare(browser, viewport, FOR_EVIDENCE)
             instants = {"process_ready": self._startup_ms, **tab.instants}
             blank = Recording(
                 requested_seed=seed,

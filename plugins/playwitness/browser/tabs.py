@@ -1,6 +1,7 @@
 """Tabs made ahead of need, and tabs kept for a scout's next try. Making one is most of a load."""
 
 import asyncio
+from itertools import chain
 
 from playwright.async_api import Browser
 
@@ -10,6 +11,9 @@ from playwitness_contracts.recording import Viewport
 
 Owner = tuple[Snapshot, Viewport]
 
+MAX_WINDOW_SIZES = 3
+FOR_EVIDENCE = 5
+"""A roll, its twin and a few controls. Their tabs are made while a scout leaves a core idle."""
 MAX_KEPT = 4
 """A scout has at most a page and its twin open, at each of two window sizes."""
 
@@ -18,17 +22,24 @@ class Tabs:
     """For the browser's own loop alone."""
 
     def __init__(self) -> None:
-        self._spares: dict[Viewport, asyncio.Task[Tab]] = {}
+        self._spares: dict[Viewport, list[asyncio.Task[Tab]]] = {}
         self._kept: list[tuple[Owner, Tab]] = []
         self._closing: set[asyncio.Task[None]] = set()
 
     async def fresh(self, browser: Browser, viewport: Viewport) -> Tab:
-        """A tab in a context that nothing has used. The next one is started meanwhile."""
-        spare = self._spares.pop(viewport, None) or Tab.create(browser, viewport)
-        for odd in list(self._spares)[:-MAX_KEPT]:
-            self._close_later(self._spares.pop(odd))
-        self._spares[viewport] = asyncio.create_task(Tab.create(browser, viewport))
-        return await spare
+        """A tab in a context that nothing has used. There is always a next one on its way."""
+        self.prepare(browser, viewport, 2)
+        return await self._spares[viewport].pop(0)
+
+    def prepare(self, browser: Browser, viewport: Viewport, count: int) -> None:
+        spares = self._spares.pop(viewport, [])
+        spares += [
+            asyncio.create_task(Tab.create(browser, viewport)) for _ in range(count - len(spares))
+        ]
+        self._spares[viewport] = spares
+        for odd in list(self._spares)[:-MAX_WINDOW_SIZES]:
+            for spare in self._spares.pop(odd):
+                self._close_later(spare)
 
     async def used(self, snapshot: Snapshot, viewport: Viewport) -> Tab | None:
         """A tab in which this very game was played before, if one was kept."""
@@ -49,7 +60,7 @@ class Tabs:
 
     async def settle(self) -> None:
         """Before the browser is closed."""
-        await asyncio.gather(*self._spares.values(), *self._closing, return_exceptions=True)
+        await asyncio.gather(*chain(*self._spares.values()), *self._closing, return_exceptions=True)
         self._spares.clear()
         self._kept.clear()
 
