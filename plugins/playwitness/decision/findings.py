@@ -20,7 +20,6 @@ NOTICES = {
     "dialog-loop": "A dialog kept coming back until it was stopped.",
     "events-dropped": "The game reported more events in one step than are kept.",
     "full-screen": "The game asks for full screen, which was emulated.",
-    "loops-pile-up": "More frame loops run after a restart than before it.",
     "outside-navigation": "The game tried to leave for another site.",
     "outside-request": "An error followed a request that the sealed browser blocked.",
     "overflow": "The game is wider than a phone's screen.",
