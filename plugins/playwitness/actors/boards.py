@@ -95,7 +95,7 @@ def find_board(view: View) -> Board | None:
 
 
 def board_moves(view: View, faces: Mapping[Point, str], chance: random.Random) -> Iterator[Move]:
-    """`faces` is what each cell turned into when it was tapped, as a card does."""
+    """`faces` is what each cell turned into when it was tapped, as a card does: the latest last."""
     if not (board := find_board(view)):
         return
     yield from _solutions(board)
@@ -103,6 +103,7 @@ def board_moves(view: View, faces: Mapping[Point, str], chance: random.Random) -
         _cells(board),
         _swaps(view, board),
         _pairs(board, faces),
+        _turn_ups(board, faces),
         _sums(view, board),
         _chains(view, board),
     ):
@@ -164,9 +165,24 @@ def _pairs(board: Board, faces: Mapping[Point, str]) -> Iterator[Move]:
             continue
         if a.point in faces and faces[a.point] == faces.get(b.point) != a.looks:
             is_rare = Counter(faces.values())[faces[a.point]] <= 4
-            yield _placed(tap_in_turn("known pair", 3.5 if is_rare else 0.5, [a, b]))
+            is_between_turns = len(set(board.looks.values()) & set(faces.values())) == 0
+            promise = 3.5 + 3 * is_between_turns if is_rare else 0.5
+            yield _placed(tap_in_turn("known pair", promise, [a, b]))
         elif a.looks != backs:
             yield _placed(tap_in_turn("pair", 2.0, [a, b]))
+
+
+def _turn_ups(board: Board, faces: Mapping[Point, str]) -> Iterator[Move]:
+    """The partner of the card that has just been turned up, else one that has never been seen."""
+    backs, _ = Counter(board.looks.values()).most_common(1)[0]
+    looks = {spot.point: spot.looks for spot in board.cells.values()}
+    shown = [face for point, face in list(faces.items())[-1:] if looks.get(point) == face]
+    is_cards = bool(faces) and max(Counter(faces.values()).values()) <= 2
+    for spot in (each for each in board.cells.values() if is_cards and each.looks == backs):
+        if spot.point not in faces:
+            yield _placed(tap_in_turn("unseen card", 4.0, [spot]))
+        elif faces[spot.point] in shown:
+            yield _placed(tap_in_turn("partner", 8.0, [spot]))
 
 
 def _sums(view: View, board: Board) -> Iterator[Move]:

@@ -1,6 +1,7 @@
 """The keys worth pressing, and which of them a screen's instructions name."""
 
 import re
+from collections.abc import Collection
 
 ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
 USUAL = ("Space", "Enter", *ARROWS)
@@ -22,3 +23,10 @@ def named_keys(prose: str) -> dict[str, bool]:
     letters = dict.fromkeys(letter.lower() for letter in LONE_LETTER.findall(prose))
     named += [letter for letter in letters if letter not in PAUSE_OR_QUIT][:MAX_LETTERS]
     return {key: key in named for key in (*named, *USUAL)}
+
+
+def headings(named: Collection[str]) -> dict[str, tuple[float, float]]:
+    """The steering keys with their directions, once round against the clock."""
+    is_lettered = "a" in named and "ArrowLeft" not in named
+    keys = "wasd" if is_lettered else ("ArrowUp", "ArrowLeft", "ArrowDown", "ArrowRight")
+    return dict(zip(keys, ((0, -1), (-1, 0), (0, 1), (1, 0)), strict=True))

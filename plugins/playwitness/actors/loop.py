@@ -1,17 +1,20 @@
 """Finds an unmodified game's whole loop: Start, progress, an ending, and a new play."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from typing import NamedTuple
 
 from playwitness.actors.boards import find_board
-from playwitness.actors.lines import Line, with_progress, with_restart
+from playwitness.actors.lines import Line, with_progress
 from playwitness.actors.moves import label_promise
 from playwitness.actors.opening import WAIT, opened
 from playwitness.actors.realtime import RealTime
+from playwitness.actors.restarts import with_restart
 from playwitness.actors.scout import Plan, Scout, Trial, Turn
 from playwitness.actors.search import Search, Standing
+from playwitness.actors.shortcuts import shortened
 from playwitness.actors.sweep import first_effect, try_each_input
+from playwitness.actors.tracking import anything_darts
 from playwitness.actors.view import KEYS, View
 from playwitness.browser.stage import Stage
 from playwitness.witness.experiments import Probe
@@ -21,20 +24,30 @@ from playwitness_contracts.actions import INPUT_TYPES
 
 QUANTA_MS = {1: 400, 2: 200}
 """By roll, for a game that moves by itself. A shorter one steers better and costs more."""
-BUDGET_SHARE = 0.6
-"""A loop that is not found by then seldom is, and someone is waiting for the answer."""
-FIRST_SHARE = 0.65
-"""Of the budget, for the way of playing that suits the screen. The other way gets the rest."""
+BUDGET_SHARES = {1: (0.4, 0.2), 2: (0.3, 0.1)}
+"""By roll, for the way of playing that suits the screen and for the other. A loop that is not
+found by then seldom is, and someone is waiting for the answer."""
 GAINS_TO_TRUST = 3
-HUNTING_BUDGET = 60
+HUNTING_BUDGET = 40
 """Play goes on for this long after a proof, unless it scored that often: crashes come late."""
 MIN_CHOICES = 3
 LIVELY_WAITS = 6
 MAX_DEAD_ENDS = 3
 """Endings that nothing would restart. More of them would tell no more."""
+MAX_SEARCHES = 5
+"""Each ends at an ending. If so many prove nothing, the next will not."""
 
-Attempt = tuple[Line, Trial, int]
-"""A line, the page that stands at its end, and the index at which its play begins."""
+
+class Attempt(NamedTuple):
+    line: Line
+    trial: Trial
+    """It stands at the line's end."""
+    start: int
+    """The index at which play begins."""
+
+
+Way = Callable[[Scout, Stage, float], Iterator[Attempt]]
+"""Plays until the scout has spent so much."""
 
 
 class EndingGoal:
@@ -45,44 +58,82 @@ class EndingGoal:
 
     def standing(self, turns: Sequence[Turn], view: View) -> Standing:
         words = self._scout.reporter.words
-        known = set(
-            announcements(
-                turns[self._start - 1].text if self._start else turns[0].text_before, words
-            )
-        )
+        first = turns[self._start - 1].text if self._start else turns[0].text_before
         recent = turns[max(self._start, len(turns) - 6) :]
         spoken = [line for turn in recent for line in turn.text if line.source == "dialog"]
-        is_done = not known.issuperset(announcements([*view.text, *spoken], words))
+        now = announcements([*view.text, *spoken], words)
         merit = sum(map(float, scores(view.text, words).values()))
-        return Standing(progress=0, merit=merit, is_done=is_done)
+        return Standing(0, merit, is_done=not set(announcements(first, words)).issuperset(now))
+
+
+class Best:
+    """The line that proves the most so far, and whether to go on looking."""
+
+    def __init__(self, scout: Scout) -> None:
+        self.line, self.stage = Line(scout, ()), scout.stage
+        self._scout = scout
+        self._outcomes: set[Hashable] = set()
+        self._gains = self._dead_ends = 0
+        self._hunt_until = float("inf")
+
+    @property
+    def is_enough(self) -> bool:
+        if self.line.is_whole:
+            return self._gains >= GAINS_TO_TRUST or self._scout.spent >= self._hunt_until
+        return self._dead_ends >= MAX_DEAD_ENDS
+
+    def consider(self, attempt: Attempt) -> None:
+        line, trial, start = attempt
+        self._gains = max(self._gains, len(line.gains))
+        may_add = line.ending or (not self.line.progress and len(line.gains) > 1)
+        if self.line.is_whole or not may_add or line.outcome in self._outcomes:
+            return
+        if line.idle or not line.moves:  # By turns, other moves are worth a try at any outcome.
+            self._outcomes.add(line.outcome)
+        line, trial = shortened(line, trial, start)
+        line = with_progress(line, trial, start)
+        if line.ending and (line.progress or not self.line.restart):
+            line = with_restart(line, trial, start)
+            self._dead_ends += bool(line.progress) and not line.restart
+        trial.close()
+        if line.proves > self.line.proves:
+            self.line, self.stage = line, trial.stage
+        if line.is_whole:
+            has_score = any(line.story.scores_after(at) for at in range(start, len(line.turns)))
+            self._hunt_until = self._scout.spent + HUNTING_BUDGET * has_score
 
 
 def prove_loop(scout: Scout) -> Plan:
-    trial = opened(scout, scout.stage, whole_page=True)
-    stage, view, start, opening = trial.stage, trial.view, len(trial.turns), tuple(trial.turns)
-    try_each_input(scout, trial)
-    trial.close()
-    ways = [_by_turns, _in_real_time]
-    takes_turns = _takes_turns(scout, view)
-    if takes_turns and not view.hints.canvases:
-        left_alone = scout.trial(opening, stage)
-        takes_turns = not _is_lively(left_alone)
-        left_alone.close()
-    if takes_turns == (scout.roll_id == 2 and view.hears(KEYS)):
-        ways.reverse()
-    budget, spent = scout.request.max_actions * BUDGET_SHARE, scout.spent
-    best = _best_of(
-        scout,
-        chain(
-            ways[0](scout, stage, spent + FIRST_SHARE * budget),
-            ways[1](scout, stage, spent + budget),
-        ),
-    )
-    return _plan(*best) if best and best[0].progress else _short_of_progress(best, trial, start)
+    swept = opened(scout, scout.stage, whole_page=True)
+    view, opening = swept.view, tuple(swept.turns)
+    try_each_input(scout, swept)
+    swept.close()
+    best = Best(scout)
+    ways = _ways(scout, swept.stage, view, opening)
+    for way, share in zip(ways, BUDGET_SHARES[scout.roll_id], strict=True):
+        for attempt in way(scout, swept.stage, scout.spent + share * scout.request.max_actions):
+            best.consider(attempt)
+            if best.is_enough:
+                break
+        if best.line.is_whole or best.is_enough:
+            break
+    if best.line.progress:
+        return _plan(best.line, best.stage)
+    if best.line.ending:
+        return _plan(best.line, best.stage, _effect_probes(best.line))
+    return _plan_of_sweep(swept, len(opening))
 
 
-def _takes_turns(scout: Scout, view: View) -> bool:
-    choices = [s for s in view.spots if s.kind != "surface" and s.kind not in ("region", "text")]
+def _ways(scout: Scout, stage: Stage, view: View, opening: Sequence[Turn]) -> tuple[Way, Way]:
+    """The likelier first. Where keys leave that in doubt, the second roll tries the other."""
+    takes_turns = _offers_choices(scout, view) and not _is_lively(scout.trial(opening, stage))
+    if takes_turns and scout.roll_id == 2 and view.hears(KEYS):
+        takes_turns = False
+    return (_by_turns, _in_real_time) if takes_turns else (_in_real_time, _by_turns)
+
+
+def _offers_choices(scout: Scout, view: View) -> bool:
+    choices = [s for s in view.spots if s.kind not in ("surface", "region", "text")]
     choices = [spot for spot in choices if 0 <= label_promise(scout.words, spot.label) < 1]
     is_typed = any(spot.kind == "field" for spot in choices)
     if view.hears(KEYS) and not is_typed:
@@ -92,18 +143,18 @@ def _takes_turns(scout: Scout, view: View) -> bool:
 
 
 def _is_lively(trial: Trial) -> bool:
-    """Whether the things to tap change by themselves, as moles do and answers do not."""
-    seen = set()
+    """Whether the things to tap come and go by themselves, as moles do and answers do not."""
     for _ in range(LIVELY_WAITS):
         trial.act(WAIT)
-        seen.add(
-            tuple((spot.box, spot.looks) for spot in trial.view.spots if spot.kind == "button")
-        )
-    return len(seen) > 2
+    trial.close()
+    turns = trial.turns[-LIVELY_WAITS:]
+    buttons = {tuple((each.box, each.looks) for each in turn.hints.controls) for turn in turns}
+    darts = sum(map(anything_darts, turns, turns[1:])) if turns[-1].hints.canvases else 0
+    return len(buttons) > 2 or darts > 2
 
 
 def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
-    while scout.spent < until:
+    for _ in range(MAX_SEARCHES):
         trial = opened(scout, stage, whole_page=False)
         start = len(trial.turns)
         search = Search(scout, EndingGoal(scout, start), trial)
@@ -113,70 +164,47 @@ def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
             trial.close()
             trial = scout.trial(best.turns, stage)
         trial.act(WAIT)
-        yield Line(scout, tuple(trial.turns), takes_turns=True), trial, start
+        yield Attempt(Line(scout, tuple(trial.turns)), trial, start)
         trial.close()
-        if not best.standing.is_done:
+        if not best.standing.is_done or scout.spent >= until:
             return
 
 
 def _in_real_time(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
-    if scout.spent >= until:
-        return
     quantum = min(stage.clock.quantum_ms, QUANTA_MS[scout.roll_id])
     quick = replace(stage, clock=stage.clock.model_copy(update={"quantum_ms": quantum}))
     player = RealTime(scout, opened(scout, quick, whole_page=False))
-    for line, start in player.lines():
-        yield line, player.trial, start
+    for line in player.lines():
+        yield Attempt(line, player.trial, player.start)
         if scout.spent >= until:
             break
     player.trial.close()
 
 
-def _best_of(scout: Scout, attempts: Iterator[Attempt]) -> tuple[Line, Stage] | None:
-    best: tuple[Line, Stage] | None = None
-    gains, dead_ends, stop_at = 0, 0, float("inf")
-    for line, trial, start in attempts:
-        gains = max(gains, len(line.gains))
-        is_new = best is None or line.ending or (not best[0].progress and len(line.gains) > 1)
-        if is_new and not (best and best[0].is_whole):
-            line = with_progress(line, trial, start)
-            if line.ending and (line.progress or not (best and best[0].restart)):
-                line = with_restart(line, trial, start)
-                dead_ends += bool(line.progress) and not line.restart
-            if best is None or line.proves > best[0].proves:
-                best = line, trial.stage
-            if line.is_whole:
-                has_score = any(line.story.scores_after(at) for at in range(start, len(line.turns)))
-                stop_at = scout.spent + HUNTING_BUDGET * has_score
-        if dead_ends >= MAX_DEAD_ENDS and best and best[0].progress:
-            break
-        if scout.spent >= stop_at or (gains >= GAINS_TO_TRUST and best and best[0].is_whole):
-            break
-    return best
-
-
 def _plan(line: Line, stage: Stage, more: Sequence[Probe] = ()) -> Plan:
-    probes = (*line.progress, *line.restart, *more)
     turns = line.turns
     if line.progress and not line.ending:
         turns = turns[: line.progress[0].frames[0] + 1]
-    ending = [line.ending.at] if line.ending else []
-    told = {*ending, *(probe.frames[0] for probe in line.progress[:1])}
-    told.update(probe.frames[0] for probe in line.restart[:1])
-    read = tuple(n for n in sorted(told) if n < len(turns) and turns[n].is_read_by_ocr)
+    told = {probe.frames[0] for probe in (*line.progress[:1], *line.restart[:1])}
+    told |= {line.ending.at} if line.ending else set()
+    read = tuple(sorted(told)) if any(turn.is_read_by_ocr for turn in line.turns) else ()
+    probes = (*line.progress, *line.restart, *more)
     return Plan(tuple(turn.planned for turn in turns), probes, read, stage)
 
 
-def _short_of_progress(best: tuple[Line, Stage] | None, swept: Trial, start: int) -> Plan:
-    """Show what there is: an ending if one came, and whether inputs do anything."""
-    if best and best[0].ending:
-        line, stage = best
-        plays = [n for n in range(line.ending.at if line.ending else 0) if line.story.is_move(n)]
-        inputs = [n for n, turn in enumerate(line.turns) if turn.planned.action.type in INPUT_TYPES]
-        tested = dict.fromkeys([*line.telling(plays)[:2], *inputs[:1]])
-        return _plan(line, stage, [Probe((n,), (n,)) for n in tested])
-    inputs = [n for n, turn in enumerate(swept.turns) if turn.planned.action.type in INPUT_TYPES]
+def _effect_probes(line: Line) -> list[Probe]:
+    """For a line that ends without progress: whether its inputs do anything."""
+    tested = dict.fromkeys([*line.telling(line.moves)[:2], *_inputs(line.turns)[:1]])
+    return [Probe((index,), (index,)) for index in tested]
+
+
+def _plan_of_sweep(swept: Trial, start: int) -> Plan:
+    """With neither progress nor an ending: whether inputs do anything, and still do at the end."""
     found = first_effect(swept, start) or first_effect(swept, 0)
-    tail = tuple(inputs[-2 * STUCK_INPUTS :])
+    tail = tuple(_inputs(swept.turns)[-2 * STUCK_INPUTS :])
     tail_probe = Probe(tail, tuple(range(tail[0], len(swept.turns))))
     return Plan(swept.actions, (*(found.probes if found else ()), tail_probe), stage=swept.stage)
+
+
+def _inputs(turns: Sequence[Turn]) -> list[int]:
+    return [n for n, turn in enumerate(turns) if turn.planned.action.type in INPUT_TYPES]

@@ -2,20 +2,26 @@
 
 from dataclasses import replace
 
+from playwitness.actors.lines import shows_new_ending
 from playwitness.actors.moves import label_promise, tap, taps
 from playwitness.actors.scout import Scout, Trial
-from playwitness.actors.view import Spot
+from playwitness.actors.view import KEYS, Spot, middle
 from playwitness.browser.stage import Stage
 from playwitness.vision.compare import is_blank
-from playwitness_contracts.actions import Planned, Scroll, Text, Wait
+from playwitness.witness.menus import invites_start, label_says
+from playwitness_contracts.actions import Action, Key, Planned, Scroll, Text, Wait
 
 WAIT = Planned(action=Wait())
 MAX_LOADING_WAITS = 16
 """An intro or a loading screen of up to ten seconds."""
+SETTLING_WAITS = 3
 MAX_MENUS = 4
 MAX_NAME_FIELDS = 2
 MAX_WINDOW_HEIGHT = 1400
 MAX_SCROLLS = 3
+KICK_KEYS = ("Space", "Enter", "ArrowUp", "ArrowRight")
+OFF_THE_BUTTON = Planned(action=tap((2, 2)))
+"""Takes the focus from Start, which Space would otherwise press again."""
 
 
 def opened(scout: Scout, stage: Stage, *, whole_page: bool) -> Trial:
@@ -54,14 +60,70 @@ def press_start(scout: Scout, trial: Trial) -> None:
     """For as long as a new Start is offered."""
     pressed: set[str] = set()
     for _ in range(MAX_MENUS):
-        if not (start := _find_start(scout, trial, pressed)):
+        start = _find_start(scout, trial, pressed)
+        if not pressed and (start or _asks_for_name(scout, trial)):
+            _fill_in_names(trial, confirm=start is None)
+        if not start:
             return
-        fields = [spot for spot in trial.view.spots if spot.kind == "field"]
-        for field in fields if len(fields) <= MAX_NAME_FIELDS and not pressed else ():
-            trial.act(Planned(action=tap(field.point), aim=field.aim))
-            trial.act(Planned(action=Text(text="Ada")))
         pressed.add(start.name if is_start(scout, start.label) else f"{start.name} {len(pressed)}")
         trial.act(Planned(action=tap(start.point), aim=start.aim))
+
+
+def _asks_for_name(scout: Scout, trial: Trial) -> bool:
+    return any(label_says(scout.words, line.text, "name") for line in trial.text)
+
+
+def _fill_in_names(trial: Trial, *, confirm: bool) -> None:
+    fields = [spot for spot in trial.view.spots if spot.kind == "field"]
+    for field in fields if len(fields) <= MAX_NAME_FIELDS else ():
+        trial.act(Planned(action=tap(field.point), aim=field.aim))
+        trial.act(Planned(action=Text(text="Ada")))
+        if confirm:
+            trial.act(Planned(action=Key(keys=("Enter",))))
+
+
+def set_going(scout: Scout, trial: Trial) -> tuple[Trial, int, bool]:
+    """Add the press that a game waits for, if it asks for one or stands still without.
+
+    Gives a page that has only waited since then, where its play begins, and whether it is still.
+    """
+    view = trial.view
+    hears_keys = view.hears(KEYS) and not view.viewport.touch
+    buttons = [spot for spot in view.spots if spot.kind == "button"]
+    if hears_keys and trial.turns and any(trial.turns[-1].planned.aim == b.aim for b in buttons):
+        trial.act(OFF_THE_BUTTON)
+    opening = tuple(trial.turns)
+    prose = [line for line in view.text if all(line.text != each.label for each in buttons)]
+    prompts = {line.text for line in prose if invites_start(scout.words, [line])}
+    moves = _moves_by_itself(trial)
+    if moves and not prompts:
+        return trial, len(opening), False
+    keys: list[Action] = [Key(keys=(key,)) for key in KICK_KEYS] if hears_keys else []
+    kicks = (Planned(action=each) for each in (*keys[:1], tap(middle(view.field)), *keys[1:]))
+    found = next((kick for kick in kicks if _gets_going(trial, kick, prompts, moves)), None)
+    trial.close()
+    trial = scout.trial(opening, trial.stage)
+    if found:
+        trial.act(found)
+    start = len(trial.turns)
+    return trial, start, not _moves_by_itself(trial)
+
+
+def _gets_going(trial: Trial, kick: Planned, prompts: set[str], moved_before: bool) -> bool:
+    trial.act(kick)
+    is_answered = not prompts <= {line.text for line in trial.text}
+    return is_answered or (not moved_before and _moves_by_itself(trial))
+
+
+def _moves_by_itself(trial: Trial) -> bool:
+    """Whether the picture goes on changing once a first wait has let it settle, or play ends."""
+    scenes = set()
+    for _ in range(SETTLING_WAITS):
+        trial.act(WAIT)
+        scenes.add(trial.scene)
+        if len(scenes) > 1 or shows_new_ending(trial.scout, trial.turns):
+            return True
+    return False
 
 
 def is_start(scout: Scout, label: str) -> bool:
@@ -80,6 +142,6 @@ def _find_start(scout: Scout, trial: Trial, pressed: set[str]) -> Spot | None:
     # A screen with one button starts with it, whatever that says.
     buttons = [s for s in trial.view.spots if s.kind in ("button", "cell", "field", "handle")]
     buttons = [spot for spot in buttons if label_promise(scout.words, spot.label) >= 0]
-    if len(buttons) != 1 or buttons[0].kind != "button":
+    if len(buttons) != 1 or buttons[0].kind != "button" or buttons[0].name in pressed:
         return None
     return buttons[0] if not pressed or label_promise(scout.words, buttons[0].label) > 0 else None

@@ -89,6 +89,7 @@ class Policy:
             None,
             played.spots[0].looks,
         ):
+            self._faces.pop(point, None)
             self._faces[point] = now[point]
 
     def _mean(self, key: Hashable) -> float:

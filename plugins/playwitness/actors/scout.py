@@ -1,12 +1,13 @@
 """What an actor is given: throwaway pages to try things in, within a budget of actions."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
 from playwitness.actors.view import View, view_of
+from playwitness.browser.hints import Hints
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
 from playwitness.vision.words import vocabulary
@@ -43,6 +44,7 @@ class Turn:
     step: Step
     text_before: tuple[ScreenText, ...]
     text: tuple[ScreenText, ...]
+    hints: Hints
     is_read_by_ocr: bool = False
 
 
@@ -124,11 +126,25 @@ class Trial:
         assert self._view is not None
         return self._view
 
+    @property
+    def needs_screenshots(self) -> bool:
+        """Whether a canvas shows something whose drawing cannot be followed."""
+        hints = self.session.hints
+        return bool(hints.canvases) and (hints.webgl or not hints.drawing)
+
+    @property
+    def scene(self) -> Hashable:
+        """Equal while the picture is, text apart. It takes a screenshot only where it must."""
+        hints = self.session.hints
+        if self.needs_screenshots:
+            return frozenset(mark for mark in self.view.marks.items() if mark[0][0] != "text")
+        return hints.things, hints.drawing, frozenset(hints.rows.items())
+
     def act(self, planned: Planned) -> Step:
         self.scout.spent += ACT_COST * (DRAG_COST if planned.action.type == "drag" else 1)
         before, self._view = self.text, None
         step = self._play(planned, hints=True)
-        self.turns.append(Turn(planned, step, before, self.session.text))
+        self.turns.append(Turn(planned, step, before, self.session.text, self.session.hints))
         return step
 
     def read_by_ocr(self) -> None:

@@ -34,6 +34,8 @@ SAME_LOOKS = 14
 """The mean difference, of 255, below which two thumbnails show the same thing."""
 LARGE_SHARE = 0.06
 """A control that covers more of the screen than this is a surface, with things on it."""
+BOARD_OF_BUTTONS = 25
+"""With this many, the pieces are elements of their own, and a picture would show no others."""
 TIME = re.compile(r"\d:\d\d|\d\s*s\b")
 
 Marks = dict[tuple[str, int, str], object]
@@ -101,9 +103,12 @@ def view_of(
         if not (TIME.search(line.text) or words.says("clock", line.text)):
             key = ("text", line.box[1] // BAND, wording(line.text))
             marks[key] = (marks.get(key), line.text)
-    is_plain = not hints.canvases and hints.listens.isdisjoint(MOVES) and bool(spots)
+    is_all_buttons = len(spots) >= BOARD_OF_BUTTONS
+    is_plain = not hints.canvases and (hints.listens.isdisjoint(MOVES) or is_all_buttons)
+    is_plain &= bool(spots)
     is_plain &= all(spot.kind != "handle" for spot in spots)
-    frame = None if is_plain and all(s.kind != "surface" for s in spots) else session.picture()
+    is_plain &= is_all_buttons or all(spot.kind != "surface" for spot in spots)
+    frame = None if is_plain else session.picture()
     if frame:
         image = pictures.image(frame)
         seen = _visual_spots(pictures, frame, text)
@@ -115,9 +120,11 @@ def view_of(
 
 
 def _element_spots(elements: Sequence[Element], viewport: Viewport) -> Iterator[Spot]:
+    sized = [(area(element.box), element.box) for element in elements]
     for element in elements:
-        inside = [e for e in elements if e is not element and contains(element.box, e.box)]
-        is_large = area(element.box) > LARGE_SHARE * viewport.width * viewport.height
+        size = area(element.box)
+        inside = [box for each, box in sized if each < size and contains(element.box, box)]
+        is_large = size > LARGE_SHARE * viewport.width * viewport.height
         is_surface = element.kind == "canvas" or len(inside) > 1
         kind = (
             "surface" if is_surface or (is_large and min(element.box[2:]) > 150) else element.kind

@@ -1,6 +1,6 @@
 """What a scout may know of a page beyond its picture. It guides the search and proves nothing."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -16,6 +16,14 @@ class Element(Record):
     label: str
     looks: str
     """Its classes and background: equal for elements that look alike."""
+
+
+class Thing(NamedTuple):
+    """A small element, or a shape on a 2D canvas."""
+
+    look: int
+    """Equal for things of one colour, image or class."""
+    box: Box
 
 
 class Hints(Record):
@@ -34,3 +42,7 @@ class Hints(Record):
     state: str = ""
     """What the game's own state hook claims."""
     webgl: bool = False
+    things: tuple[Thing, ...] = ()
+    """In the order of drawing. Those that make up a background are left out."""
+    drawing: int = 0
+    """A digest of what was last drawn on the 2D canvases; 0 if no drawing was seen."""

@@ -57,7 +57,7 @@ SPEED_FLAGS = (
     # the rest repeat what matters of that.
     "--disable-features=DeferRendererTasksAfterInput,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
     "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
-    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync,RenderDocument",
 )
 SLOW_DEFAULTS = ("--enable-features=CDPScreenshotNewSurface",)
 """Playwright's way of capturing draws the whole page once more for each screenshot."""

@@ -32,6 +32,8 @@ Kind = Literal[
     "again",
     "paused",
     "cost",
+    "name",
+    "typing",
 ]
 
 _GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.

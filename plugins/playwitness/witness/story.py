@@ -68,6 +68,11 @@ class Story:
         before, after = (invites_start(self.words, self.texts[n]) for n in (index, index + 1))
         return after or not before
 
+    def is_just_before(self, cause: int, at: int) -> bool:
+        """Whether what shows after action `at` is soon enough to be owed to this one."""
+        took = sum(step.time_advance.requested_budget_ms for step in self.steps[cause:at])
+        return took < ATTRIBUTION_WINDOW_MS
+
     def new_ending(self, text: Text, *earlier: Text) -> str | None:
         known = {each for screen in earlier for each in announcements(screen, self.words)}
         return next((a.phrase for a in announcements(text, self.words) if a not in known), None)
@@ -183,8 +188,7 @@ class Story:
     ) -> bool:
         """The ending answered the last few moves, in a game that had answered an earlier one."""
         ending = next((each for each in self.endings if each.at == at), None)
-        took = sum(step.time_advance.requested_budget_ms for step in self.steps[withheld[0] : at])
-        if ending is None or took >= ATTRIBUTION_WINDOW_MS or self.shows(ending, twin):
+        if ending is None or not self.is_just_before(withheld[0], at) or self.shows(ending, twin):
             return False
         # Turning pages to the end is no play.
         chose = any(

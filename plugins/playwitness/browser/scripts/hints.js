@@ -3,6 +3,7 @@ import { hasAnimationEndingWithin } from "./animations.js";
 import { listenedTypes, listeners } from "./input.js";
 import { clip, stringify } from "./native.js";
 import { boxOf, onScreen, opacityThrough, shownWindows, styleOf } from "./screen.js";
+import { digest, thingsAmong } from "./things.js";
 import { hasTimeoutWithin } from "./timers.js";
 import { usesWebGL } from "./webgl.js";
 
@@ -27,12 +28,6 @@ const STATE_HOOKS = [
   (win) => win.__gameTest?.getSnapshot?.(),
   (win) => win.__GAME_DIAGNOSTICS__,
 ];
-
-function digest(text, start = 0) {
-  let hash = start;
-  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
-  return hash;
-}
 
 const handlesPress = (element) =>
   listeners.has(element) || PRESS_HANDLERS.some((name) => element[name]);
@@ -147,5 +142,6 @@ export function hints() {
     busy: hasTimeoutWithin(SOON_MS) || hasAnimationEndingWithin(SOON_MS),
     state: claimedState(),
     webgl: usesWebGL(),
+    ...thingsAmong(shown),
   };
 }

@@ -16,6 +16,7 @@ import { installScreen, screenText } from "./screen.js";
 import { dialogs, installSeal, leaving } from "./seal.js";
 import { sightImages, sightings } from "./sightings.js";
 import { survey } from "./survey.js";
+import { followDrawing } from "./things.js";
 import { clock, installTime } from "./time.js";
 import { callbacksUntil, installTimers } from "./timers.js";
 import { finishAllPainting } from "./webgl.js";
@@ -81,6 +82,7 @@ function takeReport(endsStep) {
 async function advance(end, sight) {
   if (!callbacks) await settleLayout();
   callbacks ??= callbacksUntil(end);
+  followDrawing(end, sight?.hint);
   const signalledBoot = () => !clock.booted && (window.__gameBooted || window.__genBooted);
   const finished = await pump(callbacks, () => leaving.url, signalledBoot);
   if (!finished) return { ...takeReport(false), finished };

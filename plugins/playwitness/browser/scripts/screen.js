@@ -83,6 +83,15 @@ function blockOf(element) {
   return block;
 }
 
+/** A number that stands alone may have its caption in a style sheet. */
+function styledCaption({ data, parentElement }) {
+  if (!/^\s*\d+\s*$/.test(data)) return "";
+  const { getComputedStyle } = parentElement.ownerDocument.defaultView;
+  const styles = ["::before", "::after"].map((part) => getComputedStyle(parentElement, part));
+  const shown = styles.filter(({ display, visibility }) => display !== "none" && visibility === "visible");
+  return shown.map(({ content }) => /^"(.*\p{L}.*)"$/u.exec(content)?.[1].concat(" ") ?? "").join("");
+}
+
 function* piecesIn(root, win) {
   const walker = win.document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
   const range = win.document.createRange();
@@ -98,7 +107,8 @@ function* piecesIn(root, win) {
       else if (++count && isWritten(node.parentElement)) {
         range.selectNode(node);
         const rect = range.getBoundingClientRect();
-        yield { element: node.parentElement, text: node.data, rect, flows: true };
+        const text = styledCaption(node) + node.data;
+        yield { element: node.parentElement, text, rect, flows: true };
       }
     }
   }

@@ -1,0 +1,105 @@
+"""Going on from an ending into a new play, with the controls that would prove it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from playwitness.actors.keys import named_keys
+from playwitness.actors.lines import Line, story_of
+from playwitness.actors.moves import label_promise, tap
+from playwitness.actors.opening import WAIT, press_start
+from playwitness.actors.scout import Scout, Trial
+from playwitness.actors.view import KEYS, Spot, middle
+from playwitness.witness.experiments import Probe
+from playwitness.witness.menus import label_says
+from playwitness.witness.story import Ending
+from playwitness_contracts.actions import Key, Planned
+
+INPUTS_AFTER_RESTART = 4
+RESTART_ROUNDS = 3
+"""Many games ignore input for a moment after they end, or show their button late."""
+
+
+def with_restart(line: Line, trial: Trial, start: int) -> Line:
+    """Go on from the line's ending, where `trial` stands, into a new play."""
+    ending, scout = line.ending, line.scout
+    menus = [n for n in range(start) if line.story.is_menu(n)]
+    moves = list(filter(line.story.is_move, range(max(menus, default=0), len(line.turns))))
+    if ending is None or not moves or (removal := _remove(line, ending, trial)) is None:
+        return line
+    press_start(scout, trial)
+    first = len(trial.turns)
+    begun = sum(index < start for index in moves)
+    # The same moves as before, up to the first that plainly did something.
+    needed = moves.index(line.telling(moves)[0]) + 1 if line.idle is None else 0
+    count = max(begun + INPUTS_AFTER_RESTART, min(needed, 2 * INPUTS_AFTER_RESTART))
+    for index in (moves * INPUTS_AFTER_RESTART)[:count]:
+        trial.act(line.turns[index].planned)
+    story = story_of(scout, trial.turns)
+    after = range(first, len(trial.turns))
+    withheld = tuple(n for n in after if story.is_move(n))
+    if not withheld or not story.was_reset(ending, withheld[0]):
+        return line
+    again = Probe(withheld, tuple(range(withheld[0], len(trial.turns))))
+    return replace(line, turns=tuple(trial.turns), restart=(*removal, again))
+
+
+def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | None:
+    """Take the ending off the screen. Gives the control of the input that did, if one did."""
+
+    def is_gone() -> bool:
+        if line.turns[ending.at].is_read_by_ocr:
+            trial.read_by_ocr()
+        return not line.story.shows(ending, trial.text)
+
+    if ending.is_dialog:  # It closed by itself, and may have left the finished game standing.
+        for spot in _restart_buttons(line.scout, trial)[:1]:
+            trial.act(Planned(action=tap(spot.point), aim=spot.aim))
+    for _ in range(RESTART_ROUNDS):
+        if is_gone():
+            return ()
+        for planned in _restarts(
+            line.scout, trial, {each.text for each in line.turns[ending.at].text_before}
+        ):
+            cause = len(trial.turns)
+            trial.act(planned)
+            if not is_gone() and trial.view.hints.busy:
+                trial.act(WAIT)
+            if is_gone():
+                return (Probe((cause,), (len(trial.turns) - 1,)),)
+        trial.act(WAIT)
+    return None
+
+
+def _restart_buttons(scout: Scout, trial: Trial) -> list[Spot]:
+    labelled = (spot for spot in trial.view.spots if spot.kind in ("button", "region", "text"))
+    return [spot for spot in labelled if label_says(scout.words, spot.label, "restart", "again")]
+
+
+def _restarts(scout: Scout, trial: Trial, earlier: Collection[str]) -> Iterator[Planned]:
+    """`earlier` is the text from before the ending: a button that came with it is likely too."""
+    view, words = trial.view, scout.words
+    buttons = [spot for spot in view.spots if spot.kind in ("button", "region", "text")]
+    offers = _restart_buttons(scout, trial)
+    offers += [s for s in buttons if label_promise(words, s.label) > 0 and s not in offers]
+    offers += [
+        s
+        for s in buttons
+        if s.kind == "button"
+        and s.label
+        and s.label not in earlier
+        and label_promise(words, s.label) == 0
+    ]
+    for spot in sorted(offers, key=lambda each: each.kind != "button")[:3]:
+        yield Planned(action=tap(spot.point), aim=spot.aim)
+    if view.hears(KEYS) and not view.viewport.touch:
+        named = [key for key in ("Space", "Enter") if named_keys(view.prose)[key]]
+        yield from (
+            Planned(action=Key(keys=(key,)))
+            for key in dict.fromkeys([*named, "r", "Space", "Enter"])
+        )
+    yield Planned(action=tap(middle(view.field)))
+    unlabelled = [
+        s for s in view.spots if s.kind == "button" and not any(map(str.isalnum, s.label))
+    ]
+    for spot in sorted(unlabelled, key=lambda each: -len(each.label))[:2]:
+        yield Planned(action=tap(spot.point), aim=spot.aim)
