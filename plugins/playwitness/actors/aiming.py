@@ -1,20 +1,19 @@
-"""Ways of playing that watch the screen: tap what moves, steer at it, or fly through the gap."""
+"""Ways of playing that watch the screen: tap what moves, steer at it, or type it."""
 
 import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from playwitness.actors.moves import label_promise, tap
 from playwitness.actors.scout import Trial
-from playwitness.actors.tracking import NUDGE, Avatar, Vector, find_avatar, shifts
+from playwitness.actors.tracking import Avatar, Vector, find_avatar, shifts
 from playwitness.actors.view import middle
 from playwitness.browser.hints import Thing
-from playwitness.vision.boxes import area, centre, contains, padded, shared_area
+from playwitness.vision.boxes import centre, contains, padded
 from playwitness.vision.compare import changed_mask, grow
 from playwitness.vision.pictures import Image
 from playwitness.witness.readout import scores
@@ -32,7 +31,7 @@ def pause(trial: Trial, ms: float = math.inf) -> Wait:
     return Wait(ms=round(min(max(ms, MIN_QUANTUM_MS), trial.stage.clock.quantum_ms)))
 
 
-def _moving(trial: Trial) -> dict[Thing, Vector]:
+def moving_things(trial: Trial) -> dict[Thing, Vector]:
     return shifts(*trial.turns[-2:]) if len(trial.turns) > 1 else {}
 
 
@@ -45,7 +44,7 @@ class Chase:
     def __call__(self, trial: Trial, chance: random.Random) -> Iterator[Action]:
         words, before = trial.scout.words, None
         while True:
-            hints, things = trial.session.hints, list(_moving(trial))
+            hints, things = trial.session.hints, list(moving_things(trial))
             if trial.needs_screenshots:
                 image = trial.stage.pictures.image(trial.view.picture or trial.session.picture())
                 things, before = _arrivals(before, image), image
@@ -57,9 +56,10 @@ class Chase:
                 continue
             thing = min(things, key=lambda each: self._misses[each.look] + 2 * chance.random())
             had = scores(trial.text, words)
+            self._misses[thing.look] += 1
             yield tap(middle(thing.box))
             has_hit = any(n > had.get(label, n) for label, n in scores(trial.text, words).items())
-            self._misses[thing.look] += -WORTH_OF_A_HIT if has_hit else 1
+            self._misses[thing.look] -= WORTH_OF_A_HIT * has_hit
 
 
 def _covers(box: Box, thing: Thing) -> bool:
@@ -101,7 +101,7 @@ class Seek:
             if all(thing.look != wanted for thing in others):
                 wanted = _rare_look(others, chance)
             if len(avatar.axes) == 1:
-                gap = _way_to_meet(me, avatar.axes[0], _moving(trial), others)
+                gap = _way_to_meet(me, avatar.axes[0], moving_things(trial), others)
             else:
                 gap = _way_to_nearest(me, [thing for thing in others if thing.look == wanted])
             action, heading = self._steer(trial, avatar, me, gap, heading)
@@ -172,41 +172,6 @@ def _way_to_meet(
         arrivals.append((nearing <= 0, nearing if nearing > 0 else abs(way), way))
     way = min(arrivals)[-1] if arrivals else 0
     return (0, way) if axis else (way, 0)
-
-
-def hover(press: Action, trial: Trial, chance: random.Random) -> Iterator[Action]:
-    """Keeps what falls level with the next gap. Ends if nothing falls straight down."""
-    yield press
-    yield pause(trial, 0)
-    falling = [t for t, (x, y) in _moving(trial).items() if abs(x) <= NUDGE < abs(y)]
-    look = max(falling, key=lambda thing: area(thing.box)).look if falling else None
-    slack = chance.uniform(0, 0.3)
-    column = next((thing.box for thing in falling if thing.look == look), (0, 0, 0, 0))
-    while mine := [t for t in trial.session.hints.things if _is_in(t, look, column)]:
-        top, bottom = _next_gap(trial, mine[0])
-        is_low = centre(mine[0].box)[1] > top + (0.5 + slack) * (bottom - top)
-        yield press if is_low else pause(trial, 0)
-
-
-def _is_in(thing: Thing, look: int | None, column: Box) -> bool:
-    return thing.look == look and abs(centre(thing.box)[0] - centre(column)[0]) < column[2] / 2
-
-
-def _next_gap(trial: Trial, me: Thing) -> tuple[int, int]:
-    hints = trial.session.hints
-    window = (0, 0, trial.stage.viewport.width, trial.stage.viewport.height)
-    _, top, _, height = max(hints.canvases, key=area, default=window)
-    walls = [
-        thing.box
-        for thing in _moving(trial)
-        if thing.box[0] + thing.box[2] > me.box[0]
-        and not shared_area(thing.box, me.box)
-        and thing.box[3] > max(thing.box[2], 2 * me.box[3])
-    ]
-    left, _, width, _ = min(walls, default=me.box)
-    spans = [(y, y + h) for x, y, w, h in (t.box for t in hints.things) if (x, w) == (left, width)]
-    edges = sorted([(top, top), *(spans if walls else ()), (top + height, top + height)])
-    return max(((a[1], b[0]) for a, b in pairwise(edges)), key=lambda gap: gap[1] - gap[0])
 
 
 def type_words(trial: Trial, chance: random.Random) -> Iterator[Action]:

@@ -24,9 +24,12 @@ from playwitness_contracts.actions import INPUT_TYPES
 
 QUANTA_MS = {1: 400, 2: 200}
 """By roll, for a game that moves by itself. A shorter one steers better and costs more."""
-BUDGET_SHARES = {1: (0.4, 0.2), 2: (0.3, 0.1)}
-"""By roll, for the way of playing that suits the screen and for the other. A loop that is not
-found by then seldom is, and someone is waiting for the answer."""
+HASTY_QUANTUM_MS = 150
+HASTY_LIFE_MS = 1500
+"""A game that ends sooner than this when left alone needs the shortest quantum."""
+BUDGET_SHARES = {1: (0.4, 0.5), 2: (0.3, 0.35)}
+"""By roll: where the way of playing that suits the screen stops, and then the other. A loop that
+is not found by then seldom is, and someone is waiting for the answer."""
 GAINS_TO_TRUST = 3
 HUNTING_BUDGET = 40
 """Play goes on for this long after a proof, unless it scored that often: crashes come late."""
@@ -109,9 +112,10 @@ def prove_loop(scout: Scout) -> Plan:
     try_each_input(scout, swept)
     swept.close()
     best = Best(scout)
-    ways = _ways(scout, swept.stage, view, opening)
+    ways, spent = _ways(scout, swept.stage, view, opening), scout.spent
     for way, share in zip(ways, BUDGET_SHARES[scout.roll_id], strict=True):
-        for attempt in way(scout, swept.stage, scout.spent + share * scout.request.max_actions):
+        until = spent + share * scout.request.max_actions
+        for attempt in way(scout, swept.stage, until) if scout.spent < until else ():
             best.consider(attempt)
             if best.is_enough:
                 break
@@ -161,8 +165,7 @@ def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
         best = search.run(until)
         trial = search.trial
         if tuple(trial.turns) != best.turns:
-            trial.close()
-            trial = scout.trial(best.turns, stage)
+            trial = trial.back_to(best.turns)
         trial.act(WAIT)
         yield Attempt(Line(scout, tuple(trial.turns)), trial, start)
         trial.close()
@@ -171,14 +174,20 @@ def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
 
 
 def _in_real_time(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
-    quantum = min(stage.clock.quantum_ms, QUANTA_MS[scout.roll_id])
-    quick = replace(stage, clock=stage.clock.model_copy(update={"quantum_ms": quantum}))
-    player = RealTime(scout, opened(scout, quick, whole_page=False))
+    player = _player(scout, stage, QUANTA_MS[scout.roll_id])
+    if player.idle.ending and player.idle.lasted_ms - player.opening_ms <= HASTY_LIFE_MS:
+        player.trial.close()
+        player = _player(scout, stage, HASTY_QUANTUM_MS)
     for line in player.lines():
         yield Attempt(line, player.trial, player.start)
         if scout.spent >= until:
             break
     player.trial.close()
+
+
+def _player(scout: Scout, stage: Stage, quantum_ms: int) -> RealTime:
+    clock = stage.clock.model_copy(update={"quantum_ms": min(stage.clock.quantum_ms, quantum_ms)})
+    return RealTime(scout, opened(scout, replace(stage, clock=clock), whole_page=False))
 
 
 def _plan(line: Line, stage: Stage, more: Sequence[Probe] = ()) -> Plan:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from playwitness.actors.lines import shows_new_ending
 from playwitness.actors.moves import label_promise, tap, taps
 from playwitness.actors.scout import Scout, Trial
-from playwitness.actors.view import KEYS, Spot, middle
+from playwitness.actors.view import Spot, middle
 from playwitness.browser.stage import Stage
 from playwitness.vision.compare import is_blank
 from playwitness.witness.menus import invites_start, label_says
@@ -20,8 +20,6 @@ MAX_NAME_FIELDS = 2
 MAX_WINDOW_HEIGHT = 1400
 MAX_SCROLLS = 3
 KICK_KEYS = ("Space", "Enter", "ArrowUp", "ArrowRight")
-OFF_THE_BUTTON = Planned(action=tap((2, 2)))
-"""Takes the focus from Start, which Space would otherwise press again."""
 
 
 def opened(scout: Scout, stage: Stage, *, whole_page: bool) -> Trial:
@@ -87,26 +85,37 @@ def set_going(scout: Scout, trial: Trial) -> tuple[Trial, int, bool]:
 
     Gives a page that has only waited since then, where its play begins, and whether it is still.
     """
-    view = trial.view
-    hears_keys = view.hears(KEYS) and not view.viewport.touch
-    buttons = [spot for spot in view.spots if spot.kind == "button"]
-    if hears_keys and trial.turns and any(trial.turns[-1].planned.aim == b.aim for b in buttons):
-        trial.act(OFF_THE_BUTTON)
-    opening = tuple(trial.turns)
-    prose = [line for line in view.text if all(line.text != each.label for each in buttons)]
-    prompts = {line.text for line in prose if invites_start(scout.words, [line])}
+    leave_button(trial)
+    view, opening = trial.view, tuple(trial.turns)
+    labels = {spot.label for spot in view.spots if spot.kind == "button"}
+    prompts = {line.text for line in view.text if invites_start(scout.words, [line])} - labels
     moves = _moves_by_itself(trial)
     if moves and not prompts:
         return trial, len(opening), False
-    keys: list[Action] = [Key(keys=(key,)) for key in KICK_KEYS] if hears_keys else []
-    kicks = (Planned(action=each) for each in (*keys[:1], tap(middle(view.field)), *keys[1:]))
+    keys: list[Action] = [Key(keys=(key,)) for key in KICK_KEYS] if view.takes_keys else []
+    kicks = [Planned(action=each) for each in (*keys[:1], tap(middle(view.field)), *keys[1:])]
+    if not prompts:  # Most such games never move, so all the presses are tried at once first.
+        for kick in kicks:
+            trial.act(kick)
+        kicks *= _moves_by_itself(trial) or _has_shown_ending(trial, len(opening))
+        trial = trial.back_to(opening)
+        if not kicks:
+            return trial, len(opening), True
     found = next((kick for kick in kicks if _gets_going(trial, kick, prompts, moves)), None)
-    trial.close()
-    trial = scout.trial(opening, trial.stage)
+    trial = trial.back_to(opening)
     if found:
         trial.act(found)
-    start = len(trial.turns)
-    return trial, start, not _moves_by_itself(trial)
+    return trial, len(trial.turns), not _moves_by_itself(trial)
+
+
+def leave_button(trial: Trial) -> None:
+    """Take the focus from Start, which Space would otherwise press again."""
+    if trial.session.hints.has_focused_button and trial.view.takes_keys:
+        trial.act(Planned(action=tap((2, 2))))
+
+
+def _has_shown_ending(trial: Trial, since: int) -> bool:
+    return any(shows_new_ending(trial.scout, [turn]) for turn in trial.turns[since:])
 
 
 def _gets_going(trial: Trial, kick: Planned, prompts: set[str], moved_before: bool) -> bool:

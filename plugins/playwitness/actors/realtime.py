@@ -31,7 +31,7 @@ GOING_BACK = (2, 3, 5, 8)
 class RealTime:
     def __init__(self, scout: Scout, trial: Trial) -> None:
         """`trial` is past the menus."""
-        self._scout, self._stage = scout, trial.stage
+        self._scout = scout
         self._banned: set[object] = set()
         self._vain_waits = 0
         # The instructions are often on the title screen.
@@ -42,30 +42,35 @@ class RealTime:
         """The page stands at the end of the latest line, whose play begins at this index."""
         self._opening = tuple(self.trial.turns[: self.start])
         self._styles = styles_for(view, scout.words, is_still=self._is_still)
-
-    def lines(self) -> Iterator[Line]:
-        """First the play that does nothing."""
+        self.opening_ms = Line(scout, self._opening).lasted_ms
         if not self._has_ended():
             self._idle(SHORT_PLAY)
-        best = idle = Line(self._scout, tuple(self.trial.turns))
-        yield idle
-        best_style, has_ended = None, idle.ending is not None
+        self.idle = Line(scout, tuple(self.trial.turns))
+
+    def lines(self) -> Iterator[Line]:
+        """First the play that does nothing. Every third goes back on the best so far."""
+        yield (best := self.idle)
+        best_style, has_ended = None, self.idle.ending is not None
         for attempt in takewhile(lambda _: self._styles, count()):
-            is_third, turns = attempt % 3 == 2, self._opening
-            if best_style and has_ended and is_third:
-                style, turns = best_style, self._before_the_end(best)
-            else:
-                self._styles.append(style := self._styles.pop(0))
-            self._return_to(turns)
-            is_long = not idle.ending if self._is_still else is_third and not has_ended
-            self._play(style, LONG_PLAY if is_long else SHORT_PLAY)
-            line = Line(self._scout, tuple(self.trial.turns), idle)
-            if not line.ending and (has_ended or is_long or _worth(line) > _worth(idle)):
+            is_third = attempt % 3 == 2
+            goes_back = is_third and best.ending is not None
+            style = best_style if goes_back and best_style else self._next_style()
+            self.trial = self.trial.back_to(
+                self._before_the_end(best) if goes_back else self._opening
+            )
+            is_long = not self.idle.ending if self._is_still else is_third and not has_ended
+            self._play(style, LONG_PLAY if is_long else SHORT_PLAY * (1 + has_ended))
+            line = Line(self._scout, tuple(self.trial.turns), self.idle)
+            if not line.ending and (has_ended or is_long or _worth(line) > _worth(self.idle)):
                 line = self._waited_out(line)
             has_ended |= line.ending is not None
             if _worth(line) > _worth(best):
                 best, best_style = line, style
             yield line
+
+    def _next_style(self) -> Style:
+        self._styles.append(self._styles.pop(0))
+        return self._styles[-1]
 
     def _waited_out(self, line: Line) -> Line:
         """Left alone until it ends, unless that has been tried in vain."""
@@ -80,10 +85,6 @@ class RealTime:
         end = min(end, max(moves, default=end) + SHORT_PLAY)
         return line.turns[: max(self.start, end - self._scout.random.choice(GOING_BACK))]
 
-    def _return_to(self, turns: tuple[Turn, ...]) -> None:
-        self.trial.close()
-        self.trial = self._scout.trial(turns, self._stage)
-
     def _play(self, style: Style, length: int) -> None:
         """Until an ending, a standstill or the length. A style with nothing to go by is dropped."""
         watch, played = _Standstill(), 0
@@ -96,7 +97,7 @@ class RealTime:
                 return
             if action.type != "wait" and self._is_menu():
                 self._banned.update(_parts(action)[-1:])
-                self._return_to(tuple(self.trial.turns[:-1]))
+                self.trial = self.trial.back_to(tuple(self.trial.turns[:-1]))
                 self._play(style, length - played)
                 return
             if still_for >= STILL_MOVES or not self._scout.has_budget:
@@ -134,7 +135,7 @@ class RealTime:
         turns = tuple(self.trial.turns)
         is_at_rest = len(turns) > 1 and 0 != turns[-1].hints.drawing == turns[-2].hints.drawing
         back = max(len(turns) - (2 if is_at_rest else LOOK_EVERY), self.start)
-        self._return_to(turns[:back])
+        self.trial = self.trial.back_to(turns[:back])
         for turn in turns[back:]:
             self.trial.act(turn.planned)
             self.trial.read_by_ocr()

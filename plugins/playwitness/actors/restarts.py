@@ -6,9 +6,9 @@ from dataclasses import replace
 from playwitness.actors.keys import named_keys
 from playwitness.actors.lines import Line, story_of
 from playwitness.actors.moves import label_promise, tap
-from playwitness.actors.opening import WAIT, press_start
+from playwitness.actors.opening import WAIT, leave_button, press_start
 from playwitness.actors.scout import Scout, Trial
-from playwitness.actors.view import KEYS, Spot, middle
+from playwitness.actors.view import Spot, middle
 from playwitness.witness.experiments import Probe
 from playwitness.witness.menus import label_says
 from playwitness.witness.story import Ending
@@ -27,6 +27,7 @@ def with_restart(line: Line, trial: Trial, start: int) -> Line:
     if ending is None or not moves or (removal := _remove(line, ending, trial)) is None:
         return line
     press_start(scout, trial)
+    leave_button(trial)
     first = len(trial.turns)
     begun = sum(index < start for index in moves)
     # The same moves as before, up to the first that plainly did something.
@@ -91,7 +92,7 @@ def _restarts(scout: Scout, trial: Trial, earlier: Collection[str]) -> Iterator[
     ]
     for spot in sorted(offers, key=lambda each: each.kind != "button")[:3]:
         yield Planned(action=tap(spot.point), aim=spot.aim)
-    if view.hears(KEYS) and not view.viewport.touch:
+    if view.takes_keys:
         named = [key for key in ("Space", "Enter") if named_keys(view.prose)[key]]
         yield from (
             Planned(action=Key(keys=(key,)))

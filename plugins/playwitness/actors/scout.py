@@ -157,6 +157,11 @@ class Trial:
                 None,
             )
 
+    def back_to(self, turns: Sequence[Turn]) -> "Trial":
+        """Close this page, and open another where these turns led."""
+        self.close()
+        return self.scout.trial(turns, self.stage)
+
     def close(self) -> None:
         if self in self.scout.open_trials:
             self.scout.open_trials.remove(self)

@@ -231,8 +231,7 @@ class Search:
         same = self._archive.get(node.state) if idle else None
         target = same if same and same.returns < 4 else self._promising()
         target.returns += 1
-        self.trial.close()
-        self.trial = self._scout.trial(target.turns, self._stage)
+        self.trial = self.trial.back_to(target.turns)
         return target
 
     def _promising(self) -> Node:

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 
-from playwitness.actors.aiming import Chase, Seek, hover, pause, type_words
+from playwitness.actors.aiming import Chase, Seek, pause, type_words
+from playwitness.actors.jumping import flap, leap
 from playwitness.actors.keys import ARROWS, headings, named_keys
 from playwitness.actors.moves import DIRECTIONS, drag, tap
 from playwitness.actors.scout import Trial
-from playwitness.actors.view import KEYS, MOVES, PRESSES, RELEASES, View, middle
+from playwitness.actors.view import MOVES, PRESSES, RELEASES, View, middle
 from playwitness.vision.words import Vocabulary
 from playwitness_contracts.actions import Action, Key, Tap
 
@@ -21,7 +22,7 @@ LONGEST_CHARGE_QUANTA = 3
 
 def styles_for(view: View, words: Vocabulary, *, is_still: bool) -> list[Style]:
     """Those that the page can hear, the likeliest first. A still game moves only when told to."""
-    keys = named_keys(view.prose) if view.hears(KEYS) and not view.viewport.touch else {}
+    keys = named_keys(view.prose) if view.takes_keys else {}
     named = [key for key, is_named in keys.items() if is_named]
     by_keys = _key_styles(named, is_still) if keys else []
     by_pointer = _pointer_styles(view, has_keys=bool(keys))
@@ -46,7 +47,7 @@ def _key_styles(named: Sequence[str], is_still: bool) -> list[Style]:
     ]
     if is_still:
         return [partial(_wander, moving), *steering[1:], partial(_rhythm, button)]
-    pressing: list[Style] = [partial(hover, button), partial(_rhythm, button)]
+    pressing: list[Style] = [partial(way, button) for way in (flap, leap, _rhythm)]
     is_one_button = bool(named) and set(named) <= set(BUTTONS)
     return [*pressing, *steering] if is_one_button else [*steering, *pressing]
 
@@ -55,7 +56,7 @@ def _pointer_styles(view: View, *, has_keys: bool) -> list[Style]:
     found: list[Style] = []
     if view.hears(PRESSES | MOVES | {"click"}):
         press = tap(middle(view.field))
-        found += [Chase(), *([] if has_keys else [partial(hover, press)]), partial(_rhythm, press)]
+        found += [Chase(), *([] if has_keys else [partial(flap, press)]), partial(_rhythm, press)]
     if view.hears(RELEASES) and view.hears(PRESSES) and not has_keys:
         found.append(_swipes)
     return found

@@ -8,7 +8,7 @@ from playwitness.actors.keys import named_keys
 from playwitness.actors.moves import drag, label_promise, tap, taps
 from playwitness.actors.opening import WAIT, opened, press_start
 from playwitness.actors.scout import Plan, Scout, Trial
-from playwitness.actors.view import KEYS, MOVES, RELEASES, View, middle
+from playwitness.actors.view import MOVES, RELEASES, View, middle
 from playwitness.browser.session import PageLost, Withheld
 from playwitness.vision.boxes import area
 from playwitness.vision.compare import same_picture
@@ -67,7 +67,7 @@ def try_each_input(scout: Scout, trial: Trial, taps_allowed: int = TAPS_BY_ROUND
 
 def _gestures(view: View) -> list[Action]:
     gestures: list[Action] = [tap(middle(view.field))]
-    if view.hears(KEYS) and not view.viewport.touch:
+    if view.takes_keys:
         gestures += [Key(keys=(name,)) for name in list(named_keys(view.prose))[:MAX_KEYS]]
     if view.hears(MOVES | RELEASES) or any(spot.kind == "handle" for spot in view.spots):
         gestures += _drags(view)

@@ -75,6 +75,10 @@ class View:
     def hears(self, types: frozenset[str]) -> bool:
         return not self.hints.listens.isdisjoint(types)
 
+    @property
+    def takes_keys(self) -> bool:
+        return self.hears(KEYS) and not self.viewport.touch
+
     @cached_property
     def prose(self) -> str:
         return " \n".join(line.text for line in self.text)

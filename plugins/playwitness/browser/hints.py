@@ -42,6 +42,7 @@ class Hints(Record):
     state: str = ""
     """What the game's own state hook claims."""
     webgl: bool = False
+    has_focused_button: bool = False
     things: tuple[Thing, ...] = ()
     """In the order of drawing. Those that make up a background are left out."""
     drawing: int = 0

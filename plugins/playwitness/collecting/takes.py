@@ -51,16 +51,19 @@ class Collector:
                 else None
             )
             take = self._take(main, roll_id, is_side_look=False)
-            beside = [glance.result()] if glance else []
         if take.recurrence:
             return (take,)
+        beside = [glance.result()] if glance else []
         is_hopeless = any(not self._has_answered(each) for each in beside)
         if self._has_answered(take) or is_hopeless:
             return take, *beside
         return take, self._take(side, roll_id, is_side_look=False)
 
     def _has_answered(self, take: Take) -> bool:
-        return take.recurrence is None and self.assessor.read(take).responded
+        try:
+            return take.recurrence is None and self.assessor.read(take).responded
+        except TesterError:  # An invalid event, which no other size would mend.
+            return True
 
     def _take(self, stage: Stage, roll_id: RollId, *, is_side_look: bool) -> Take:
         say = (lambda _: None) if is_side_look else self.say

@@ -19,6 +19,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from playwitness.vision.boxes import centre, enclosing, shared_area
 from playwitness.vision.compare import has_ink, window
 from playwitness.vision.pictures import Image
 from playwitness_contracts.recording import Box, ScreenText
@@ -32,6 +33,7 @@ MAX_DETECTION_PIXELS = 520_000  # Cost follows area; a desktop frame at 3/4 stil
 TEXT_PROBABILITY = 0.3  # The detection model's own threshold for a pixel.
 LINE_PROBABILITY = 0.5  # And for the mean over a line.
 UNSHRINK = 1.6  # The model marks a shrunk core of each line; this is its ratio for growing it back.
+LETTER_ASPECT = 1.7  # With its margin, a box around one letter is narrower than this.
 MAX_LINES = 80  # The tallest are kept. It bounds the cost of a page full of text.
 MAX_REMEMBERED = 4096  # Results are small, and frames of one game repeat most of their crops.
 
@@ -107,7 +109,25 @@ def _detect(crop: _Crop) -> tuple[Box, ...]:
     probability = _run(_models().detection, padded)[0]
     boxes = [_unshrink(core, scale, width, height) for core in _cores(probability)]
     tallest = sorted((b for b in boxes if min(b[2:]) > 0), key=lambda b: (-b[3], b))[:MAX_LINES]
-    return tuple(sorted(tallest, key=lambda box: (box[1], box[0])))
+    return tuple(sorted(_letters_joined(tallest), key=lambda box: (box[1], box[0])))
+
+
+def _letters_joined(boxes: Sequence[Box]) -> list[Box]:
+    """The model parts wide-set titles. Parts that touch, or three lone marks, are a line."""
+    rows: list[list[Box]] = []
+    for box in sorted(boxes):
+        if row := next((each for each in rows if _is_next_letter(each[-1], box)), None):
+            row.append(box)
+        else:
+            rows.append([box])
+    pairs = [row for row in rows if len(row) == 2 and not shared_area(*row)]
+    return [box for row in rows for box in (row if row in pairs else [enclosing(row)])]
+
+
+def _is_next_letter(last: Box, box: Box) -> bool:
+    is_lone = any(width < LETTER_ASPECT * height for *_, width, height in (last, box))
+    is_level = abs(centre(last)[1] - centre(box)[1]) < box[3] / 4 and box[3] < 1.5 * last[3]
+    return is_level and box[0] - last[0] - last[2] < box[3] * is_lone
 
 
 def _cores(probability: Any) -> list[Box]:

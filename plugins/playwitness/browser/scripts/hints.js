@@ -142,6 +142,8 @@ export function hints() {
     busy: hasTimeoutWithin(SOON_MS) || hasAnimationEndingWithin(SOON_MS),
     state: claimedState(),
     webgl: usesWebGL(),
+    has_focused_button: !!document.querySelector(":is(button, [type=button], [type=submit]):focus")
+      ?.checkVisibility({ visibilityProperty: true }),
     ...thingsAmong(shown),
   };
 }
