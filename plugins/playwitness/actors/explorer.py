@@ -3,7 +3,7 @@
 from playwitness.actors.loop import prove_loop
 from playwitness.actors.objective import EventGoal
 from playwitness.actors.opening import WAIT
-from playwitness.actors.scout import Plan, Scout
+from playwitness.actors.scout import Plan, Scout, Trial
 from playwitness.actors.search import Search
 from playwitness.actors.sweep import sweep
 from playwitness.vision import ocr
@@ -28,5 +28,11 @@ def _prove_events(scout: Scout) -> Plan:
     trial = scout.trial()
     for action in scout.request.walkthrough:
         trial.act(Planned(action=action))
+    return finish_events(trial)
+
+
+def finish_events(trial: Trial) -> Plan:
+    """Search on from here until the game has reported every required step."""
+    scout = trial.scout
     best = Search(scout, EventGoal(scout), trial).run(scout.request.max_actions)
-    return Plan((*(turn.planned for turn in best.turns), *[WAIT] * CLOSING_WAITS))
+    return Plan((*(turn.planned for turn in best.turns), *[WAIT] * CLOSING_WAITS), stage=trial.stage)

@@ -9,7 +9,7 @@ PAUSE_OR_QUIT = frozenset("pmqr")
 """Letters that pause, mute, quit or restart in most games."""
 NAMES = {
     re.compile(r"space|空格", re.IGNORECASE): ("Space",),
-    re.compile(r"\benter\b|回车", re.IGNORECASE): ("Enter",),
+    re.compile(r"\benter\b(?! +(?:your|a|the|name)\b)|回车", re.IGNORECASE): ("Enter",),
     re.compile(r"arrow|方向键|箭头|[←→↑↓⬅➡⬆⬇◀▶]", re.IGNORECASE): ARROWS,
     re.compile(r"w\W?a\W?s\W?d", re.IGNORECASE): ("w", "a", "s", "d"),
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from playwitness.actors.scout import Scout, Trial, Turn
+from playwitness.actors.styles import Style
 from playwitness.witness.experiments import Probe
 from playwitness.witness.readout import announcements, scores
 from playwitness.witness.story import Ending, Story
@@ -22,6 +23,7 @@ class Line:
     turns: tuple[Turn, ...]
     idle: "Line | None" = None
     """In real time: the play with no input."""
+    style: Style | None = None
     progress: tuple[Probe, ...] = ()
     restart: tuple[Probe, ...] = ()
 

@@ -1,18 +1,16 @@
 """Finds an unmodified game's whole loop: Start, progress, an ending, and a new play."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
+from playwitness.actors.best import Attempt, Best
 from playwitness.actors.boards import find_board
-from playwitness.actors.lines import Line, with_progress
+from playwitness.actors.lines import Line
 from playwitness.actors.moves import label_promise
 from playwitness.actors.opening import WAIT, opened
 from playwitness.actors.realtime import RealTime
-from playwitness.actors.restarts import with_restart
 from playwitness.actors.scout import Plan, Scout, Trial, Turn
 from playwitness.actors.search import Search, Standing
-from playwitness.actors.shortcuts import shortened
 from playwitness.actors.sweep import first_effect, try_each_input
 from playwitness.actors.tracking import anything_darts
 from playwitness.actors.view import KEYS, View
@@ -30,26 +28,13 @@ HASTY_LIFE_MS = 1500
 BUDGET_SHARES = {1: (0.4, 0.5), 2: (0.3, 0.35)}
 """By roll: where the way of playing that suits the screen stops, and then the other. A loop that
 is not found by then seldom is, and someone is waiting for the answer."""
-GAINS_TO_TRUST = 3
-HUNTING_BUDGET = 40
-"""Play goes on for this long after a proof, unless it scored that often: crashes come late."""
 MIN_CHOICES = 3
 LIVELY_WAITS = 6
-MAX_DEAD_ENDS = 3
-"""Endings that nothing would restart. More of them would tell no more."""
 MAX_SEARCHES = 5
 """Each ends at an ending. If so many prove nothing, the next will not."""
 
 
-class Attempt(NamedTuple):
-    line: Line
-    trial: Trial
-    """It stands at the line's end."""
-    start: int
-    """The index at which play begins."""
-
-
-Way = Callable[[Scout, Stage, float], Iterator[Attempt]]
+Way = Callable[[Scout, Stage, float, Best], Iterator[Attempt]]
 """Plays until the scout has spent so much."""
 
 
@@ -69,43 +54,6 @@ class EndingGoal:
         return Standing(0, merit, is_done=not set(announcements(first, words)).issuperset(now))
 
 
-class Best:
-    """The line that proves the most so far, and whether to go on looking."""
-
-    def __init__(self, scout: Scout) -> None:
-        self.line, self.stage = Line(scout, ()), scout.stage
-        self._scout = scout
-        self._outcomes: set[Hashable] = set()
-        self._gains = self._dead_ends = 0
-        self._hunt_until = float("inf")
-
-    @property
-    def is_enough(self) -> bool:
-        if self.line.is_whole:
-            return self._gains >= GAINS_TO_TRUST or self._scout.spent >= self._hunt_until
-        return self._dead_ends >= MAX_DEAD_ENDS
-
-    def consider(self, attempt: Attempt) -> None:
-        line, trial, start = attempt
-        self._gains = max(self._gains, len(line.gains))
-        may_add = line.ending or (not self.line.progress and len(line.gains) > 1)
-        if self.line.is_whole or not may_add or line.outcome in self._outcomes:
-            return
-        if line.idle or not line.moves:  # By turns, other moves are worth a try at any outcome.
-            self._outcomes.add(line.outcome)
-        line, trial = shortened(line, trial, start)
-        line = with_progress(line, trial, start)
-        if line.ending and (line.progress or not self.line.restart):
-            line = with_restart(line, trial, start)
-            self._dead_ends += bool(line.progress) and not line.restart
-        trial.close()
-        if line.proves > self.line.proves:
-            self.line, self.stage = line, trial.stage
-        if line.is_whole:
-            has_score = any(line.story.scores_after(at) for at in range(start, len(line.turns)))
-            self._hunt_until = self._scout.spent + HUNTING_BUDGET * has_score
-
-
 def prove_loop(scout: Scout) -> Plan:
     swept = opened(scout, scout.stage, whole_page=True)
     view, opening = swept.view, tuple(swept.turns)
@@ -115,7 +63,7 @@ def prove_loop(scout: Scout) -> Plan:
     ways, spent = _ways(scout, swept.stage, view, opening), scout.spent
     for way, share in zip(ways, BUDGET_SHARES[scout.roll_id], strict=True):
         until = spent + share * scout.request.max_actions
-        for attempt in way(scout, swept.stage, until) if scout.spent < until else ():
+        for attempt in way(scout, swept.stage, until, best) if scout.spent < until else ():
             best.consider(attempt)
             if best.is_enough:
                 break
@@ -157,8 +105,8 @@ def _is_lively(trial: Trial) -> bool:
     return len(buttons) > 2 or darts > 2
 
 
-def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
-    for _ in range(MAX_SEARCHES):
+def _by_turns(scout: Scout, stage: Stage, until: float, _: Best) -> Iterator[Attempt]:
+    for _count in range(MAX_SEARCHES):
         trial = opened(scout, stage, whole_page=False)
         start = len(trial.turns)
         search = Search(scout, EndingGoal(scout, start), trial)
@@ -173,14 +121,15 @@ def _by_turns(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
             return
 
 
-def _in_real_time(scout: Scout, stage: Stage, until: float) -> Iterator[Attempt]:
+def _in_real_time(scout: Scout, stage: Stage, until: float, best: Best) -> Iterator[Attempt]:
     player = _player(scout, stage, QUANTA_MS[scout.roll_id])
     if player.idle.ending and player.idle.lasted_ms - player.opening_ms <= HASTY_LIFE_MS:
         player.trial.close()
         player = _player(scout, stage, HASTY_QUANTUM_MS)
     for line in player.lines():
         yield Attempt(line, player.trial, player.start)
-        if scout.spent >= until:
+        player.max_turns = best.max_turns
+        if scout.spent >= until and not best.line.is_whole:
             break
     player.trial.close()
 

@@ -10,11 +10,14 @@ from playwitness.browser.stage import Stage
 from playwitness.vision.compare import is_blank
 from playwitness.witness.menus import invites_start, label_says
 from playwitness_contracts.actions import Action, Key, Planned, Scroll, Text, Wait
+from playwitness_contracts.recording import ScreenText
 
 WAIT = Planned(action=Wait())
 MAX_LOADING_WAITS = 16
 """An intro or a loading screen of up to ten seconds."""
 SETTLING_WAITS = 3
+MAX_COUNTDOWN_WAITS = 6
+COUNTDOWN_HEIGHT = 40
 MAX_MENUS = 4
 MAX_NAME_FIELDS = 2
 MAX_WINDOW_HEIGHT = 1400
@@ -64,7 +67,23 @@ def press_start(scout: Scout, trial: Trial) -> None:
         if not start:
             return
         pressed.add(start.name if is_start(scout, start.label) else f"{start.name} {len(pressed)}")
+        before = trial.text
         trial.act(Planned(action=tap(start.point), aim=start.aim))
+        if any(_is_count(line) and line.text == "3" for line in set(trial.text) - set(before)):
+            _wait_out_countdown(trial)
+
+
+def _wait_out_countdown(trial: Trial) -> None:
+    """A 3 that stays is no countdown."""
+    for waits in range(MAX_COUNTDOWN_WAITS):
+        counts = [line.text for line in trial.text if _is_count(line)]
+        if not counts or (counts == ["3"] and waits > 1):
+            return
+        trial.act(WAIT)
+
+
+def _is_count(line: ScreenText) -> bool:
+    return line.text in ("3", "2", "1") and line.box[3] >= COUNTDOWN_HEIGHT
 
 
 def _asks_for_name(scout: Scout, trial: Trial) -> bool:
@@ -153,4 +172,6 @@ def _find_start(scout: Scout, trial: Trial, pressed: set[str]) -> Spot | None:
     buttons = [spot for spot in buttons if label_promise(scout.words, spot.label) >= 0]
     if len(buttons) != 1 or buttons[0].kind != "button" or buttons[0].name in pressed:
         return None
-    return buttons[0] if not pressed or label_promise(scout.words, buttons[0].label) > 0 else None
+    aims = [turn.planned.aim for turn in trial.turns if turn.planned.aim]
+    is_opening = not pressed and (not _has_shown_ending(trial, 0) or buttons[0].aim in aims[:1])
+    return buttons[0] if is_opening or label_promise(scout.words, buttons[0].label) > 0 else None

@@ -1,5 +1,6 @@
 """Plays a game in real time: whole plays in one style each, bettered by going back."""
 
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import count, islice, takewhile
@@ -34,6 +35,8 @@ class RealTime:
         self._scout = scout
         self._banned: set[object] = set()
         self._vain_waits = 0
+        self.max_turns = math.inf
+        """A longer line would be of no use."""
         # The instructions are often on the title screen.
         seen = [line for turn in trial.turns for line in turn.text_before]
         view = replace(trial.view, text=(*seen, *trial.text))
@@ -60,13 +63,17 @@ class RealTime:
             )
             is_long = not self.idle.ending if self._is_still else is_third and not has_ended
             self._play(style, LONG_PLAY if is_long else SHORT_PLAY * (1 + has_ended))
-            line = Line(self._scout, tuple(self.trial.turns), self.idle)
+            line = Line(self._scout, tuple(self.trial.turns), self.idle, style)
             if not line.ending and (has_ended or is_long or _worth(line) > _worth(self.idle)):
                 line = self._waited_out(line)
             has_ended |= line.ending is not None
             if _worth(line) > _worth(best):
                 best, best_style = line, style
             yield line
+
+    @property
+    def _must_stop(self) -> bool:
+        return not self._scout.has_budget or len(self.trial.turns) >= self.max_turns
 
     def _next_style(self) -> Style:
         self._styles.append(self._styles.pop(0))
@@ -100,7 +107,9 @@ class RealTime:
                 self.trial = self.trial.back_to(tuple(self.trial.turns[:-1]))
                 self._play(style, length - played)
                 return
-            if still_for >= STILL_MOVES or not self._scout.has_budget:
+            if self._must_stop:
+                return
+            if still_for >= STILL_MOVES:
                 break
         if played < min(length, SHORT_PLAY) and style in self._styles:
             self._styles.remove(style)
@@ -112,7 +121,7 @@ class RealTime:
             still_for = watch.still_for(self.trial)
             if self._has_ended(reads=still_for == 1 or number % READ_EVERY == 0):
                 return
-            if still_for >= STILL_WAITS or not self._scout.has_budget:
+            if still_for >= STILL_WAITS or self._must_stop:
                 return
 
     def _has_ended(self, *, reads: bool = False) -> bool:

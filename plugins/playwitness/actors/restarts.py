@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from playwitness.actors.keys import named_keys
-from playwitness.actors.lines import Line, story_of
+from playwitness.actors.lines import Line, shows_new_ending, story_of
 from playwitness.actors.moves import label_promise, tap
 from playwitness.actors.opening import WAIT, leave_button, press_start
 from playwitness.actors.scout import Scout, Trial
+from playwitness.actors.styles import Style
 from playwitness.actors.view import Spot, middle
 from playwitness.witness.experiments import Probe
 from playwitness.witness.menus import label_says
@@ -15,6 +17,7 @@ from playwitness.witness.story import Ending
 from playwitness_contracts.actions import Key, Planned
 
 INPUTS_AFTER_RESTART = 4
+MAX_ACTIONS_AFTER_RESTART = 20
 RESTART_ROUNDS = 3
 """Many games ignore input for a moment after they end, or show their button late."""
 
@@ -29,19 +32,41 @@ def with_restart(line: Line, trial: Trial, start: int) -> Line:
     press_start(scout, trial)
     leave_button(trial)
     first = len(trial.turns)
-    begun = sum(index < start for index in moves)
-    # The same moves as before, up to the first that plainly did something.
-    needed = moves.index(line.telling(moves)[0]) + 1 if line.idle is None else 0
-    count = max(begun + INPUTS_AFTER_RESTART, min(needed, 2 * INPUTS_AFTER_RESTART))
-    for index in (moves * INPUTS_AFTER_RESTART)[:count]:
-        trial.act(line.turns[index].planned)
+    kicks = [index for index in moves if index < start]
+    if line.style:
+        for index in kicks:
+            trial.act(line.turns[index].planned)
+        _play_in_style(line.style, trial)
+    else:
+        _repeat_moves(line, moves, len(kicks), trial)
     story = story_of(scout, trial.turns)
     after = range(first, len(trial.turns))
     withheld = tuple(n for n in after if story.is_move(n))
     if not withheld or not story.was_reset(ending, withheld[0]):
         return line
-    again = Probe(withheld, tuple(range(withheld[0], len(trial.turns))))
+    shown = {*withheld[:2], *range(withheld[0], len(trial.turns))[-INPUTS_AFTER_RESTART:]}
+    again = Probe(withheld, tuple(sorted(shown)))
     return replace(line, turns=tuple(trial.turns), restart=(*removal, again))
+
+
+def _repeat_moves(line: Line, moves: list[int], in_opening: int, trial: Trial) -> None:
+    """The same moves as before, up to the first that plainly did something."""
+    needed = moves.index(line.telling(moves)[0]) + 1 if line.idle is None else 0
+    count = max(in_opening + INPUTS_AFTER_RESTART, min(needed, 2 * INPUTS_AFTER_RESTART))
+    for index in (moves * INPUTS_AFTER_RESTART)[:count]:
+        trial.act(line.turns[index].planned)
+
+
+def _play_in_style(style: Style, trial: Trial) -> None:
+    """A few keys will show. A tap may miss, so tapping goes on until it tells."""
+    first, keys = len(trial.turns), 0
+    for action in islice(style(trial, trial.scout.random), MAX_ACTIONS_AFTER_RESTART):
+        trial.act(Planned(action=action))
+        keys += isinstance(action, Key)
+        again = Line(trial.scout, tuple(trial.turns[first:]))
+        has_told = set(again.gains) & set(again.moves) or shows_new_ending(trial.scout, trial.turns)
+        if keys >= INPUTS_AFTER_RESTART or (has_told and again.moves):
+            return
 
 
 def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | None:

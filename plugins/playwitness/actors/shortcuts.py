@@ -1,6 +1,7 @@
 """Cuts the detours out of a line of play. Every action that stays costs the roll a screenshot."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from playwitness.actors.lines import Line
 from playwitness.actors.scout import Trial, Turn
@@ -29,7 +30,7 @@ def shortened(line: Line, trial: Trial, start: int) -> tuple[Line, Trial]:
     other = line.scout.trial(line.turns[:start], trial.stage)
     for planned in kept:
         other.act(planned)
-    shorter = Line(line.scout, tuple(other.turns), line.idle)
+    shorter = replace(line, turns=tuple(other.turns))
     is_as_good = shorter.ending is not None and shorter.ending.at == len(other.turns) - 2
     (trial if is_as_good else other).close()
     return (shorter, other) if is_as_good else (line, trial)

@@ -8,7 +8,7 @@ from playwitness.actors.keys import named_keys
 from playwitness.actors.moves import drag, label_promise, tap, taps
 from playwitness.actors.opening import WAIT, opened, press_start
 from playwitness.actors.scout import Plan, Scout, Trial
-from playwitness.actors.view import MOVES, RELEASES, View, middle
+from playwitness.actors.view import MOVES, PRESSES, RELEASES, View, middle
 from playwitness.browser.session import PageLost, Withheld
 from playwitness.vision.boxes import area
 from playwitness.vision.compare import same_picture
@@ -27,7 +27,8 @@ SUSPECTS = 2
 
 def sweep(scout: Scout) -> Plan:
     trial, compared = opened(scout, scout.stage, whole_page=False), 0
-    for taps_allowed in TAPS_BY_ROUND[: 1 if scout.is_side_look else None]:
+    is_glance = scout.is_side_look and not trial.view.hears(PRESSES | {"click"})
+    for taps_allowed in TAPS_BY_ROUND[: 1 if is_glance else None]:
         if compared:
             trial = scout.trial(trial.turns, trial.stage)
             for _ in range(INTRO_WAITS):

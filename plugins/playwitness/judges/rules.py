@@ -41,6 +41,9 @@ class Examination:
         self._after, self._baselines = claim.after, claim.baselines
 
     def objections(self) -> Iterator[Objection]:
+        if self._claim.spec.refusal:
+            yield from self._signs_of_a_move()
+            return
         if not self._screen_changed():
             yield self._no_change()
             return
@@ -52,6 +55,18 @@ class Examination:
                 yield Objection("missing", f"{name} is {value}, but its counter has not moved")
         if self._claim.spec.closing and not self._has_closed():
             yield Objection("missing", "no new screen or ending message follows; show one")
+
+    def _signs_of_a_move(self) -> Iterator[Objection]:
+        reader, frame = self._reader, self._after[0]
+        before = self._claim.before_input
+        if reader.redrawn_share(frame, before, None) >= MIN_REDRAWN:
+            yield Objection("missing", "the screen is replaced after an input said to be refused")
+            return
+        for line in reader.lines(frame, [before]):
+            earlier = [n.value for text in reader.text_at(before, line.box) for n in numbers_in(text)]
+            gains = (n for n in numbers_in(line.text) if self._suits("score", n.lead))
+            if earlier and any(number.value > max(earlier) for number in gains):
+                yield Objection("missing", "a score rises after an input said to be refused")
 
     def _screen_changed(self) -> bool:
         claim, reader = self._claim, self._reader
@@ -211,7 +226,12 @@ class Examination:
         )
 
     def _shows_ending(self, frame: Frame) -> bool:
-        return any(self._appears(frame, partial(self._announces, kind)) for kind in ENDING_KINDS)
+        lines = self._reader.lines(frame, self._baselines)
+        spoken = " ".join(line.text for line in lines if line.source == "dialog")
+        return any(
+            self._says(kind, spoken) or self._appears(frame, partial(self._announces, kind))
+            for kind in ENDING_KINDS
+        )
 
     def _is_reworded(self, frame: Frame, baseline: Frame) -> bool:
         now, then = (

@@ -122,3 +122,8 @@ def window(box: Box, margin: int = 0) -> tuple[slice, slice]:
 def _differs(a: Image, b: Image, tolerance: int) -> Mask:
     _, excess = cv2.threshold(cv2.absdiff(a, b), tolerance, 255, cv2.THRESH_BINARY)
     return np.asarray(cv2.cvtColor(excess, cv2.COLOR_BGR2GRAY) > 0)
+
+
+def peak_difference(a: Image, b: Image) -> int:
+    """Of 255, in the pixel and colour that differ most."""
+    return int(cv2.norm(a, b, cv2.NORM_INF))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from playwitness.vision.compare import Effect, effect
+from playwitness.vision.compare import Effect, effect, peak_difference
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_contracts.judging import Comparison
@@ -80,6 +81,12 @@ class Experiments:
         alone = [each[0] for each in self.withheld_sets() if len(each) == 1]
         inputs = [index for index in alone if self.steps[index].action.type in INPUT_TYPES]
         return {index: at for index in inputs if (at := self.first_effect(index)) is not None}
+
+    def strongest_change(self, first: int, last: int) -> int:
+        """Of 255, between the frames after these actions and each next."""
+        shown = [step.frame.hash for step in self.steps[first : last + 1] if step.frame]
+        images = map(self._pictures.image, dict.fromkeys(shown))
+        return max((peak_difference(a, b) for a, b in pairwise(images)), default=0)
 
     def is_too_noisy(self) -> bool:
         found = (each for one in self.withheld_sets() for _, each in self.comparisons(*one))

@@ -1,6 +1,7 @@
 """Witnessed events: what a player would see, shown by experiment to be an input's doing."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from statistics import median
 from typing import Any
 
@@ -17,6 +18,9 @@ from playwitness_contracts.verdict import Finding
 PILE_UP = 1.8
 """Times as many callbacks a frame: about one whole loop more."""
 STUCK_INPUTS = 4
+VEILED_CHANGE = 80
+"""Of 255. Nothing changes by more than this under a cover that lets 30% through."""
+VEILED_FRAMES = 6
 
 
 class Witness:
@@ -27,7 +31,7 @@ class Witness:
     def reports(self) -> Iterator[Report]:
         for cause, at in self._experiments.effects().items():
             yield self._report("changed", at, cause, inPlay=self._is_in_play(cause))
-        for withheld in self._experiments.withheld_sets():
+        for withheld in self._experiments.withheld_sets() if not self._is_veiled else ():
             yield from self._progress(withheld)
         for ending in self._story.endings:
             yield self._report(
@@ -41,6 +45,9 @@ class Witness:
         if not story.endings and self._experiments.effects() and any(map(self._is_ignored, sets)):
             message = "No input has an effect any more, though no ending is shown."
             yield Finding(code="stuck", message=message)
+        if self._is_veiled:
+            message = "The start screen stays, and the game runs dimly under it. Hide it on Start."
+            yield Finding(code="title-stays", message=message)
         for ending in story.endings[:1]:
             if (restart := self._restart(ending)) and ending.at:
                 first = median(map(_callbacks_per_frame, story.steps[: ending.at + 1]))
@@ -49,6 +56,18 @@ class Witness:
                     message = "More frame loops run after a restart than before it."
                     yield Finding(code="loops-pile-up", message=message)
 
+    @cached_property
+    def _is_veiled(self) -> bool:
+        """Whether the first play moves only faintly, behind an invitation to start."""
+        story = self._story
+        end = story.endings[0].at if story.endings else len(story.steps)
+        moves = list(filter(story.is_move, range(end)))
+        if len(moves) < 2 or not any(map(story.is_menu, range(moves[0]))):
+            return False
+        first, last = moves[1], min(end - 1, moves[1] + VEILED_FRAMES)
+        stays = all(invites_start(story.words, text) for text in story.texts[first : last + 2])
+        return stays and 0 < self._experiments.strongest_change(first, last) < VEILED_CHANGE
+
     def _is_ignored(self, withheld: tuple[int, ...]) -> bool:
         is_tail = withheld[-1] >= len(self._story.steps) - 3 and len(withheld) >= STUCK_INPUTS
         return is_tail and self._experiments.first_effect(*withheld) is None
@@ -56,7 +75,7 @@ class Witness:
     def _is_in_play(self, cause: int) -> bool:
         story = self._story
         is_over = any(story.shows(each, story.texts[cause]) for each in story.endings)
-        return story.is_move(cause) and not is_over
+        return story.is_move(cause) and not is_over and not self._is_veiled
 
     def _progress(self, withheld: tuple[int, ...]) -> Iterator[Report]:
         frames, experiments = self._frames, self._experiments
