@@ -37,6 +37,10 @@ class GateResult(Record):
     gate: str
     passed: bool
     reason: str = ""
+    subtype: str | None = None
+    """Set by a gate that explains the roll, whether or not its proof is complete."""
+    is_doubt: bool = False
+    """The gate could not tell, so a second roll may still be accepted."""
 
 
 class FirstPlay(Record):

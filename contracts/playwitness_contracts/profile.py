@@ -45,6 +45,8 @@ class EventSpec(Record):
     """It closes the game's loop, so a new screen or an ending must follow."""
     claims_win: bool = False
     """A loss screen would contradict it."""
+    refusal: bool = False
+    """It says that an input came to nothing, so the screen stays and no score rises."""
 
 
 class Agreement(Record):

@@ -9,6 +9,8 @@ from playwitness_contracts.base import Hash, Record, content_hash
 from playwitness_contracts.recording import Fault, Viewport
 
 Mode = Literal["enforce", "shadow"]
+SolverMode = Literal["off", "shadow", "enforce"]
+"""A plugin's solver is left out, only writes its audit, or plays."""
 Word = Annotated[str, Field(max_length=300)]
 """No screen text is longer. The limit also refuses half a character, which has no hash."""
 
@@ -77,6 +79,7 @@ class AcceptanceRequest(Record):
     viewport: Viewport | None = None
     """None for the profile's own."""
     actor: str = "explorer"
+    solver: SolverMode = "enforce"
     max_actions: Annotated[int, Field(ge=1)] = 600
     """How many actions the actor may spend on scouting in one roll."""
     walkthrough: tuple[Action, ...] = ()
@@ -89,6 +92,10 @@ class AcceptanceRequest(Record):
     """From the caller's settings: they count for the judges too."""
     hints: Words = Words()
     """From `game.toml`: they only guide the explorer."""
+
+    @property
+    def interaction_id(self) -> str | None:
+        return self.interaction_binding.interaction_profile_id if self.interaction_binding else None
 
     @property
     def acceptance_request_hash(self) -> str:

@@ -95,7 +95,7 @@ def _fix_request(run: _Run, stage: Stage, out: Path) -> None:
     """Settle what the caller left open, before any play that counts."""
     request = run.request
     if request.profile_source == "auto":
-        profile = guess_profile(request, stage, run.plugins.registry)
+        profile = guess_profile(request, stage, run.plugins.registry, run.plugins.guess)
         request = request.model_copy(update={"proof_profile_id": profile.id})
     run.request = request.model_copy(update={"repro": saved_repro(out, request)})
 
@@ -107,7 +107,7 @@ def _roll(
     judges: tuple[Judge, Judge],
     say: Callable[[str], None],
 ) -> None:
-    actor = run.plugins.actor(run.request.actor)
+    actor = run.plugins.player(run.request)
     collector = Collector(stage, _assessor(run, judges), actor, say)
     try:
         takes = collector.collect(roll_id)
@@ -129,8 +129,12 @@ def _roll(
 def _assessor(run: _Run, judges: tuple[Judge, Judge]) -> Assessor:
     registry = run.plugins.registry
     run.resolution = resolve(run.request, registry)
-    gates = run.plugins.gates(run.resolution.proof_profile_id)
-    return Assessor(run.run_id, run.request, registry, run.resolution, judges, gates, run.pictures)
+    profile_id = run.resolution.proof_profile_id
+    gates = run.plugins.gates(profile_id, run.request.interaction_id)
+    witnesses = run.plugins.witnesses(profile_id)
+    return Assessor(
+        run.run_id, run.request, registry, run.resolution, judges, gates, run.pictures, witnesses
+    )
 
 
 def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
@@ -156,4 +160,5 @@ def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
     )
     snapshot = run.snapshot if is_bound else None
     evidence = Evidence(playtest, tuple(takes), tuple(registry.profiles), run.pictures, snapshot)
-    return seal_run(out, evidence, documents(evidence))
+    written = documents(evidence, run.plugins.feedback(evidence), run.plugins.audit(evidence))
+    return seal_run(out, evidence, written)

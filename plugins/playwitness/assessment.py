@@ -10,7 +10,7 @@ from playwitness.decision.findings import findings_in, unanswered_input
 from playwitness.decision.floor import check_floor, same_failure
 from playwitness.decision.guards import guard_roll
 from playwitness.decision.outside import withheld_code
-from playwitness.hookspecs import Gate, Judge
+from playwitness.hookspecs import Block, Gate, Judge, Witness
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import required_obligations
 from playwitness.vision.compare import is_blank
@@ -47,6 +47,7 @@ class Assessor:
     judges: tuple[Judge, Judge]
     gates: Sequence[Gate]
     pictures: Pictures
+    witnesses: Sequence[Witness]
 
     @property
     def profile(self) -> Profile:
@@ -67,7 +68,9 @@ class Assessor:
         return is_blank(self.pictures.image(frame.hash))
 
     def read(self, take: Take, *, hopeful: bool = False) -> Reading:
-        return Reading(take, self.reporter, self.obligations, self.pictures, hopeful=hopeful)
+        return Reading(
+            take, self.reporter, self.obligations, self.pictures, self.witnesses, hopeful=hopeful
+        )
 
     def assess(self, roll_id: RollId, takes: Sequence[Take]) -> Roll:
         floor = check_floor(takes, self.is_blank)
@@ -171,6 +174,8 @@ class Assessor:
         except Exception as error:
             failure = f"The gate {gate.name} failed: {type(error).__name__}: {error}"
             raise TesterError("registry_error", failure) from error
+        if isinstance(reason, Block):
+            return GateResult(gate=gate.name, passed=False, **reason._asdict())
         return GateResult(gate=gate.name, passed=reason is None, reason=reason or "")
 
 

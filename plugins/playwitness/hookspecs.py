@@ -6,16 +6,22 @@ group or in the `plugins` setting. No hook sets an outcome.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import pluggy
 
 if TYPE_CHECKING:
-    from playwitness.actors.scout import Plan, Scout
+    from playwitness.actors.scout import Plan, Scout, Trial
+    from playwitness.evidence.folder import Evidence
     from playwitness.vision.pictures import Pictures
+    from playwitness.vision.words import Vocabulary
+    from playwitness.witness.experiments import Experiments
+    from playwitness.witness.timeline import Report
     from playwitness_contracts.judging import JudgePackage, JudgeResult
+    from playwitness_contracts.recording import Recording
+    from playwitness_contracts.request import AcceptanceRequest
 
 hookspec = pluggy.HookspecMarker("playwitness")
 hookimpl = pluggy.HookimplMarker("playwitness")
@@ -38,12 +44,29 @@ class Judge(Protocol):
     def judge(self, package: JudgePackage, pictures: Pictures, seed: int) -> JudgeResult: ...
 
 
+class Witness(Protocol):
+    """Derives events from a take's frames. `verify` asks it again, so it may read only those."""
+
+    def __call__(
+        self, recording: Recording, experiments: Experiments, pictures: Pictures, words: Vocabulary
+    ) -> Iterable[Report]: ...
+
+
+class Block(NamedTuple):
+    """A gate's own account of a roll that is inconclusive, with or without a complete proof."""
+
+    subtype: str
+    reason: str
+    is_doubt: bool = False
+    """The gate could not tell, so a second roll may still be accepted."""
+
+
 class Gate(Protocol):
     """A further condition for accepting. `verify` runs it again, so it may read only evidence."""
 
     name: str
 
-    def check(self, package: JudgePackage, pictures: Pictures) -> str | None:
+    def check(self, package: JudgePackage, pictures: Pictures) -> str | Block | None:
         """Return why this roll must not be accepted, or None."""
 
 
@@ -63,5 +86,38 @@ def playwitness_judges() -> Iterable[Judge]:  # type: ignore[empty-body]
 
 
 @hookspec
-def playwitness_gates(profile_id: str) -> Iterable[Gate]:  # type: ignore[empty-body]
+def playwitness_gates(  # type: ignore[empty-body]
+    profile_id: str, interaction_id: str | None
+) -> Iterable[Gate]:
     """Return the gates for this profile. Called for each roll that passes the floor gates."""
+
+
+@hookspec
+def playwitness_witnesses(profile_id: str) -> Iterable[Witness]:  # type: ignore[empty-body]
+    """Return the sources of this witnessed profile's events. Called for each roll."""
+
+
+@hookspec(firstresult=True)
+def playwitness_guess(trial: Trial) -> str | None:
+    """Return the id of the profile that this page, just past Start, should be held to.
+
+    Called under `auto`, for every game that emits no genre's events, so be quick to say None.
+    """
+
+
+@hookspec(firstresult=True)
+def playwitness_solver(request: AcceptanceRequest) -> Actor | None:
+    """Return an actor to play in the explorer's place. Called for each roll, under `enforce`."""
+
+
+@hookspec
+def playwitness_feedback(evidence: Evidence) -> Iterable[str]:  # type: ignore[empty-body]
+    """Return a section of `feedback.md` as lines, the heading first. Called as a run is sealed."""
+
+
+@hookspec
+def playwitness_audit(evidence: Evidence) -> Mapping[str, str]:  # type: ignore[empty-body]
+    """Return text files for `audit/`, by name. Called as a run is sealed, unless solvers are off.
+
+    Nothing reads them: they are no part of the proof.
+    """

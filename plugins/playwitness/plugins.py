@@ -10,18 +10,25 @@ from importlib.metadata import entry_points
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pluggy
 
 from playwitness import hookspecs
-from playwitness.hookspecs import Actor, Gate, Judge
+from playwitness.hookspecs import Actor, Gate, Judge, Witness
 from playwitness.proof.registry import Registry, load_profile
+from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.verdict import TesterError
+
+if TYPE_CHECKING:
+    from playwitness.actors.scout import Trial
+    from playwitness.evidence.folder import Evidence
 
 PROJECT = "playwitness"
 BUILT_IN = ("playwitness.actors", "playwitness.judges")
 """The built-in profiles come by entry point, so that the core never names them."""
+
+DEFAULT_ACTOR = AcceptanceRequest.model_fields["actor"].default
 
 Named = TypeVar("Named", Actor, Judge)
 
@@ -50,14 +57,42 @@ class Plugins:
         actors: list[Actor] = self._contributed("playwitness_actors")
         return _named("actor", name, actors)
 
+    def player(self, request: AcceptanceRequest) -> Actor:
+        """An actor that the caller named prevails over any solver."""
+        solver: Actor | None = None
+        if request.solver == "enforce" and request.actor == DEFAULT_ACTOR:
+            with _blaming("A plugin's playwitness_solver"):
+                solver = self._manager.hook.playwitness_solver(request=request)
+        return solver or self.actor(request.actor)
+
+    def guess(self, trial: "Trial") -> str | None:
+        with _blaming("A plugin's playwitness_guess"):
+            profile_id: str | None = self._manager.hook.playwitness_guess(trial=trial)
+        return profile_id
+
     def judge(self, name: str) -> Judge:
         judges: list[Judge] = self._contributed("playwitness_judges")
         return _named("judge", name, judges)
 
-    def gates(self, profile_id: str) -> tuple[Gate, ...]:
+    def gates(self, profile_id: str, interaction_id: str | None = None) -> tuple[Gate, ...]:
         """By name, so that evidence does not depend on the order in which plugins loaded."""
-        gates = self._contributed("playwitness_gates", profile_id=profile_id)
+        gates = self._contributed(
+            "playwitness_gates", profile_id=profile_id, interaction_id=interaction_id
+        )
         return tuple(sorted(gates, key=lambda gate: gate.name))
+
+    def witnesses(self, profile_id: str) -> tuple[Witness, ...]:
+        return tuple(self._contributed("playwitness_witnesses", profile_id=profile_id))
+
+    def feedback(self, evidence: "Evidence") -> list[str]:
+        return self._contributed("playwitness_feedback", evidence=evidence)
+
+    def audit(self, evidence: "Evidence") -> dict[str, str]:
+        if evidence.playtest.request.solver == "off":
+            return {}
+        with _blaming("A plugin's playwitness_audit"):
+            offered = self._manager.hook.playwitness_audit(evidence=evidence)
+        return {Path(name).name: text for files in offered for name, text in files.items()}
 
     def _register(self, name: str, plugin: object) -> None:
         self._manager.register(plugin, name)
@@ -67,7 +102,7 @@ class Plugins:
             if hook.startswith(f"{PROJECT}_") and not marked:
                 raise TypeError(f"{hook} needs the @hookimpl decorator")
 
-    def _contributed(self, hook: str, **arguments: str) -> list[Any]:
+    def _contributed(self, hook: str, **arguments: object) -> list[Any]:
         with _blaming(f"A plugin's {hook}"):
             return list(chain.from_iterable(getattr(self._manager.hook, hook)(**arguments)))
 
@@ -92,6 +127,8 @@ def _named(kind: str, name: str, offered: Sequence[Named]) -> Named:
 def _blaming(who: str) -> Iterator[None]:
     try:
         yield
+    except TesterError:  # Such as the browser's failure under a plugin's guess.
+        raise
     except Exception as error:
         reason = f"{who} cannot be used: {type(error).__name__}: {error}"
         raise TesterError("registry_error", reason) from error

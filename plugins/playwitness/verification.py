@@ -149,7 +149,7 @@ def _rebuilt(
         if playtest.resolution is None:
             raise ValueError("the run has no resolution")
         first, second = map(plugins.judge, [slot.judge for slot in roll.judges] or DEFAULT_JUDGES)
-        gates = plugins.gates(playtest.resolution.proof_profile_id)
+        gates = plugins.gates(playtest.resolution.proof_profile_id, request.interaction_id)
         _check_gates(roll, gates)
         return Assessor(
             playtest.run_id,
@@ -159,6 +159,7 @@ def _rebuilt(
             (first, second),
             gates,
             evidence.pictures,
+            plugins.witnesses(playtest.resolution.proof_profile_id),
         ).assess(roll.roll_id, takes)
     # Forged takes can break any assumption that holds for real ones, and must then fail closed.
     except Exception as error:

@@ -4,6 +4,8 @@ import io
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cache
+from importlib.metadata import entry_points, version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -24,6 +26,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+COMMANDS = "playwitness.commands"
+
 RunDir = Annotated[Path, Argument(exists=True, file_okay=False, help="A run folder.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="The settings file.")]
 Task = Annotated[str | None, Option(metavar="ID", help="The task that the evidence is bound to.")]
@@ -42,6 +46,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        _add_plugin_commands()
         app()
     except (UsageError, OSError) as error:
         _stop(error, EXIT_STATUS["usage"])
@@ -54,10 +59,15 @@ def main() -> None:
         _stop(error, EXIT_STATUS["tester_error"])
 
 
+@cache
+def _add_plugin_commands() -> None:
+    """Each entry point is a typer command, and loads no other part of its plugin."""
+    for point in entry_points(group=COMMANDS):
+        app.command(point.name)(point.load())
+
+
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         print(f"playwitness {version('playwitness')}")
         raise typer.Exit
 

@@ -1,11 +1,12 @@
 """`auto`: fixes one profile for a game that names none."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from playwitness.actors.opening import opened
-from playwitness.actors.scout import Broke, Scout
+from playwitness.actors.scout import Broke, Scout, Trial
 from playwitness.actors.sweep import try_each_input
 from playwitness.browser.stage import Stage
 from playwitness.proof.registry import Registry
@@ -17,23 +18,34 @@ from playwitness_contracts.verdict import TesterError
 CHANNEL = b"playwitness"
 CODE_SUFFIXES = (".html", ".htm", ".js", ".mjs")
 
+Guess = Callable[[Trial], str | None]
 
-def guess_profile(request: AcceptanceRequest, stage: Stage, registry: Registry) -> Profile:
-    """The genre whose events the game emits, else the profile that asks for none."""
+
+def guess_profile(
+    request: AcceptanceRequest, stage: Stage, registry: Registry, guess: Guess
+) -> Profile:
+    """The genre whose events the game emits, else a plugin's guess, else the fallback."""
     fallback = next((each for each in registry.profiles if each.fallback), None)
     if fallback is None:
         raise TesterError("registry_error", "No profile is a fallback. Name one with --profile.")
+    stage, reporter = replace(stage, seed=request.seed), Reporter(request, fallback, registry)
     genres = [each for each in registry.profiles if not each.witnessed]
     owners = {event.type: genre.id for genre in genres for event in genre.event_specs}
     named = [adapter.event for adapter in request.adapters]
     if not named and CHANNEL in (source := _source(stage)):
         # Most events come only deep in play, so the source is the quicker witness.
         named = [name for name in owners if name.encode() in source]
-        named = named or _heard(
-            replace(stage, seed=request.seed), Reporter(request, fallback, registry)
-        )
+        named = named or _heard(stage, reporter)
     votes = Counter(owners[name] for name in named if name in owners)
-    return registry.select(votes.most_common(1)[0][0]) if votes else fallback
+    chosen = votes.most_common(1)[0][0] if votes else _guessed(stage, reporter, guess)
+    return registry.select(chosen) if chosen else fallback
+
+
+def _guessed(stage: Stage, reporter: Reporter, guess: Guess) -> str | None:
+    stage = replace(stage, viewport=reporter.request.viewport or reporter.profile.viewport)
+    with Scout(stage, reporter, (), roll_id=1, policy_seed=0) as scout, suppress(Broke):
+        return guess(opened(scout, stage, whole_page=True))
+    return None
 
 
 def _source(stage: Stage) -> bytes:

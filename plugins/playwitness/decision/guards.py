@@ -67,6 +67,8 @@ def _proof_verdict(evidence: RollEvidence) -> Verdict:
     judged = evidence.consensus.verdict if evidence.consensus else None
     if judged and judged.outcome != "accept" and judged.subtype != "proof_missing":
         return judged
+    if gate := next((each for each in evidence.gates if each.subtype and not each.passed), None):
+        return Verdict(outcome="inconclusive", subtype=gate.subtype, reason=gate.reason)
     if any(each.status != "satisfied" for each in candidates):
         return _unproven(evidence)
     if judged is None:

@@ -15,7 +15,12 @@ def needs_second_roll(roll: Roll) -> bool:
     verdict = roll.roll_outcome
     if verdict.outcome == "reject":
         return not _rejects_alone(roll)
-    return verdict.outcome == "inconclusive" and verdict.subtype not in BEYOND_RESCUE
+    return verdict.outcome == "inconclusive" and not _is_beyond_rescue(roll)
+
+
+def _is_beyond_rescue(roll: Roll) -> bool:
+    is_blocked = any(gate.subtype and not gate.is_doubt for gate in roll.gates)
+    return is_blocked or roll.roll_outcome.subtype in BEYOND_RESCUE
 
 
 def merge_rolls(rolls: Sequence[Roll], error: Verdict | None) -> Merge:
@@ -86,7 +91,7 @@ def _adopt(roll: Roll) -> Merge:
 
 def _how_telling(roll: Roll) -> tuple[bool, int]:
     nominated = sum(each.status == "satisfied" for each in roll.proof_obligations)
-    return roll.roll_outcome.subtype in BEYOND_RESCUE, nominated
+    return _is_beyond_rescue(roll), nominated
 
 
 def _defect(roll: Roll) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from playwitness.intake.typed import TypedText, TypedViewport, read_toml, valida
 from playwitness_contracts.actions import QUANTUM_MS, Duration
 from playwitness_contracts.base import Record
 from playwitness_contracts.recording import VirtualClock
-from playwitness_contracts.request import AcceptanceRequest, Words
+from playwitness_contracts.request import AcceptanceRequest, SolverMode, Words
 
 SETTINGS_FILE = "playwitness.toml"
 PYPROJECT = "pyproject.toml"
@@ -28,6 +28,7 @@ class Settings(Record):
     seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = _REQUEST["seed"].default
     viewport: TypedViewport | None = None
     actor: str = _REQUEST["actor"].default
+    solver: SolverMode = _REQUEST["solver"].default
     judges: Annotated[tuple[str, ...], Field(min_length=1, max_length=2)] = ("events", "pixels")
     max_actions: Annotated[int, Field(ge=1, strict=True)] = _REQUEST["max_actions"].default
     quantum_ms: Duration = QUANTUM_MS

@@ -62,6 +62,12 @@ class Claim:
         return [self._frame(position - 1) for position in positions]
 
     @property
+    def before_input(self) -> Frame:
+        """The frame before the cited input, however long ago that was."""
+        ids = [played.action_id for played in self.package.actions]
+        return self._frame(ids.index(self.ref.action_ref))
+
+    @property
     def comparison(self) -> Comparison | None:
         """The cited frame beside its control."""
         wanted = self.ref.action_ref, self.event.action_id, self._frame(self.position).hash

@@ -63,7 +63,9 @@ class Examination:
             yield Objection("missing", "the screen is replaced after an input said to be refused")
             return
         for line in reader.lines(frame, [before]):
-            earlier = [n.value for text in reader.text_at(before, line.box) for n in numbers_in(text)]
+            earlier = [
+                n.value for text in reader.text_at(before, line.box) for n in numbers_in(text)
+            ]
             gains = (n for n in numbers_in(line.text) if self._suits("score", n.lead))
             if earlier and any(number.value > max(earlier) for number in gains):
                 yield Objection("missing", "a score rises after an input said to be refused")

@@ -1,5 +1,7 @@
 """A run as people and coding agents read it. Nothing here decides anything."""
 
+from collections.abc import Mapping, Sequence
+
 from playwitness.evidence.folder import Evidence
 from playwitness.review.feedback import feedback as _feedback
 from playwitness.review.feedback import needs_feedback
@@ -7,9 +9,15 @@ from playwitness.review.page import evidence_page
 
 EVIDENCE_PAGE = "evidence.html"
 FEEDBACK = "feedback.md"
+AUDIT = "audit"
 
 
-def documents(evidence: Evidence) -> dict[str, str]:
-    """The documents of a run folder, by file name."""
-    page = {EVIDENCE_PAGE: evidence_page(evidence)}
-    return {**page, FEEDBACK: _feedback(evidence)} if needs_feedback(evidence.playtest) else page
+def documents(
+    evidence: Evidence, section: Sequence[str] = (), audit: Mapping[str, str] = {}
+) -> dict[str, str]:
+    """The documents of a run folder, by file name. `section` and `audit` are the plugins'."""
+    written = {f"{AUDIT}/{name}": text for name, text in audit.items()}
+    written[EVIDENCE_PAGE] = evidence_page(evidence)
+    if needs_feedback(evidence.playtest):
+        written[FEEDBACK] = _feedback(evidence, section)
+    return written

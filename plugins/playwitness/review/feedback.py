@@ -49,14 +49,17 @@ def needs_feedback(playtest: Playtest) -> bool:
     return not playtest.accepted or any(each.code == NOT_DRAWN for each in playtest.findings)
 
 
-def feedback(evidence: Evidence) -> str:
+def feedback(evidence: Evidence, section: Sequence[str] = ()) -> str:
+    """`section` is a plugin's. It is left out whole if it does not fit."""
     playtest = evidence.playtest
     head, tail = _head(playtest), ["", "## Next", _next_step(evidence)]
     body: list[str] = []
     if played := deciding_roll(evidence):
         roll, take = played
         tail += _references(take.recording)
-        body += _fit(list(_facts(roll)), min(FACTS_BYTES, _room(head, tail)))
+        if section and _room(head, ["", *section], tail) >= 0:
+            body += ["", *section]
+        body += _fit(list(_facts(roll)), min(FACTS_BYTES, _room(head, body, tail)))
         if playtest.outcome == "reject" or roll.floor.fault:
             body += _fit(_steps(take.recording), _room(head, body, tail))
     body += _fit(_findings(playtest), _room(head, body, tail))

@@ -1,7 +1,9 @@
 """One take, read whole: its timeline, its candidates, and the controls that these still need."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from playwitness import hookspecs
 from playwitness.proof.engine import nominate
 from playwitness.vision.pictures import Pictures
 from playwitness.witness.experiments import Experiments, Probe
@@ -12,7 +14,7 @@ from playwitness.witness.timeline import Report, timeline
 from playwitness_contracts.judging import Comparison
 from playwitness_contracts.obligations import Obligation
 from playwitness_contracts.recording import Take
-from playwitness_contracts.verdict import Finding
+from playwitness_contracts.verdict import Finding, TesterError
 
 
 class Reading:
@@ -27,6 +29,7 @@ class Reading:
         reporter: Reporter,
         obligations: Sequence[Obligation],
         pictures: Pictures,
+        witnesses: Sequence[hookspecs.Witness],
         *,
         hopeful: bool = False,
     ) -> None:
@@ -39,7 +42,8 @@ class Reading:
         self.findings: tuple[Finding, ...] = ()
         if reporter.profile.witnessed:
             witness = Witness(recording, experiments, reporter.words)
-            reports += [each for each in witness.reports() if reporter.profile.event(each.type)]
+            seen = [*witness.reports(), *self._testimony(witnesses, pictures)]
+            reports += [each for each in seen if reporter.profile.event(each.type)]
             self.findings = tuple(witness.findings())
         self.timeline = timeline(
             recording.boot_frame, recording.steps, reports, experiments.effects()
@@ -82,6 +86,18 @@ class Reading:
             if is_needed and not self.experiments.runs(first.cause):
                 frames.setdefault(first.cause, set()).add(first.at)
         return [Probe((n,), tuple(sorted(at)), window_end(steps, n)) for n, at in frames.items()]
+
+    def _testimony(
+        self, witnesses: Sequence[hookspecs.Witness], pictures: Pictures
+    ) -> list[Report]:
+        """A plugin's events can never pass for the game's own."""
+        given = self.take.recording, self.experiments, pictures, self._reporter.words
+        try:
+            reports = [report for witness in witnesses for report in witness(*given)]
+        except Exception as error:
+            failure = f"A plugin's witness failed: {type(error).__name__}: {error}"
+            raise TesterError("registry_error", failure) from error
+        return [replace(report, evidence_mode="witnessed") for report in reports]
 
     def _cited(self) -> Iterator[tuple[int, int, bool]]:
         """Each cited input, the action of its event, and whether its step allows a wait."""
