@@ -1,0 +1,77 @@
+"""The hooks. Each imports what it needs, so that loading the plugin does not load OpenCV."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from playwitness.hookspecs import Actor, Gate, Witness, hookimpl
+
+if TYPE_CHECKING:
+    from playwitness.actors.scout import Trial
+    from playwitness.evidence.folder import Evidence
+    from playwitness_contracts.request import AcceptanceRequest
+
+PROFILE = "match3"
+INTERACTION = "match3.orthogonal-swap"
+
+
+@hookimpl
+def playwitness_profiles() -> list[Path]:
+    return [Path(__file__).with_name("match3.toml")]
+
+
+@hookimpl
+def playwitness_guess(trial: Trial) -> str | None:
+    from playwitness_match3.gestures import swaps_tiles
+
+    return PROFILE if swaps_tiles(trial) else None
+
+
+@hookimpl
+def playwitness_solver(request: AcceptanceRequest) -> Actor | None:
+    if not _is_match3(request):
+        return None
+    from playwitness_match3.players import LevelPlayer, RulesPlayer
+
+    return RulesPlayer() if request.proof_profile_id == PROFILE else LevelPlayer()
+
+
+@hookimpl
+def playwitness_witnesses(profile_id: str) -> list[Witness]:
+    if profile_id != PROFILE:
+        return []
+    from playwitness_match3.witness import board_events
+
+    return [board_events]
+
+
+@hookimpl
+def playwitness_gates(profile_id: str, interaction_id: str | None) -> list[Gate]:
+    if profile_id != PROFILE and interaction_id != INTERACTION:
+        return []
+    from playwitness_match3.gates import RulesGate, SpecialtyGate
+
+    return [RulesGate() if profile_id == PROFILE else SpecialtyGate()]
+
+
+@hookimpl
+def playwitness_feedback(evidence: Evidence) -> list[str]:
+    if not _is_match3(evidence.playtest.request):
+        return []
+    from playwitness_match3.review import broken_rule_section
+
+    return broken_rule_section(evidence)
+
+
+@hookimpl
+def playwitness_audit(evidence: Evidence) -> dict[str, str]:
+    if not _is_match3(evidence.playtest.request):
+        return {}
+    from playwitness_match3.review import audit
+
+    return {"match3.json": audit(evidence)}
+
+
+def _is_match3(request: AcceptanceRequest) -> bool:
+    return request.proof_profile_id == PROFILE or request.interaction_id == INTERACTION

@@ -1,0 +1,117 @@
+"""A board under a scout's hands: waiting for it to settle, and playing one pair at a time."""
+
+from playwitness.actors.opening import WAIT
+from playwitness.actors.scout import Broke, Trial
+from playwitness.browser.session import PageLost
+from playwitness.vision.compare import changed_mask, window
+from playwitness_contracts.actions import Action, Aim, Drag, Planned, Tap
+from playwitness_contracts.recording import Frame
+from playwitness_match3.grid import Position
+from playwitness_match3.moves import PATIENCE_MS, Gesture, Move, Play
+from playwitness_match3.results import Pair, run_cells
+from playwitness_match3.sight import Board, Sight
+
+MAX_WAITS = 20
+"""Twelve seconds: a long cascade, and then the patience that a broken rule is given."""
+MAX_BLIND_WAITS = 6
+"""With no tiles in sight for this long, none are coming."""
+RUN_WAITS = 3
+"""Runs in a deal are about to clear, unless they stand for this long."""
+MAX_ABORTS = 2
+"""The first is recovered from, and the second ends the roll."""
+AIM = Aim(source="target")
+
+
+class Table:
+    def __init__(self, trial: Trial) -> None:
+        self.trial, self.sight = trial, Sight(trial.stage.pictures)
+        self.aborts = 0
+        self._frames: list[Frame | None] = [None] * len(trial.turns)
+        self._frames.append(self._look())
+
+    @property
+    def play(self) -> Play:
+        return Play(self.sight, [each.action for each in self.trial.actions], self._frames)
+
+    @property
+    def board(self) -> Board | None:
+        return self.play.board_before(len(self.trial.turns))
+
+    @property
+    def shows_tiles(self) -> bool:
+        """Whether there is a lattice of several kinds, if not yet one that can be read."""
+        frame = self._frames[-1]
+        if not (frame and (grid := self.sight.grid(frame))):
+            return False
+        return self.sight.read(grid, frame)[0].reason != "class_count_out_of_range"
+
+    def settle(self) -> Board | None:
+        """Wait until the board reads the same twice running."""
+        board, stood, blind = self.board, 0, 0
+        for _ in range(MAX_WAITS):
+            self.wait()
+            earlier, board = board, self.board
+            blind = 0 if board or self.shows_tiles else blind + 1
+            is_same = earlier and board and earlier.projection.classes == board.projection.classes
+            stood = stood + 1 if is_same else 0
+            if board and stood >= (RUN_WAITS if run_cells(board.projection.classes) else 1):
+                return board
+            if blind >= MAX_BLIND_WAITS:
+                break
+        return None
+
+    def swap(self, board: Board, pair: Pair, gesture: Gesture) -> Move | None:
+        """Play a pair until its result is at rest. None if it was aborted after the first tap."""
+        (x, y), (to_x, to_y) = (board.grid.centre(*cell) for cell in pair)
+        if gesture == "drag":
+            self._act(Drag(x=x, y=y, to_x=to_x, to_y=to_y))
+        elif self.sight.identity(board, self._act(Tap(x=x, y=y)), pair[0]) == "equivalent":
+            self._act(Tap(x=to_x, y=to_y))
+        else:
+            self.aborts += 1
+            if self.aborts < MAX_ABORTS:
+                self._tap_again(board, pair[0])
+            return None
+        for _ in range(MAX_WAITS):
+            self.wait()
+            if (move := self.play.moves[-1]).is_at_rest:
+                break
+        return move
+
+    def be_patient(self) -> Move:
+        """Let the last move stand for as long as a broken rule must."""
+        for _ in range(MAX_WAITS):
+            if (move := self.play.moves[-1]).stood_ms >= PATIENCE_MS:
+                break
+            self.wait()
+        return move
+
+    def drop_selection(self, move: Move) -> None:
+        """A refused pair may leave one of its tiles selected, which would spoil the next pair."""
+        frames = (move.board.frame, move.last_frame)
+        changed = changed_mask(*(self.sight.pictures.image(frame.hash) for frame in frames))
+        shares = {cell: changed[window(move.board.grid.box(*cell))].mean() for cell in move.pair}
+        other, marked = sorted(shares, key=shares.__getitem__)
+        # An idle animation changes both alike.
+        if move.gesture == "taps" and shares[marked] > 2 * shares[other]:
+            self._tap_again(move.board, marked)
+
+    def wait(self) -> None:
+        self.trial.act(WAIT)
+        self._frames.append(self._look())
+
+    def _tap_again(self, board: Board, cell: Position) -> None:
+        x, y = board.grid.centre(*cell)
+        self._act(Tap(x=x, y=y))
+        self.settle()
+
+    def _act(self, action: Action) -> Frame:
+        self.trial.act(Planned(action=action, aim=AIM))
+        self._frames.append(frame := self._look())
+        return frame
+
+    def _look(self) -> Frame:
+        try:
+            return Frame(hash=self.trial.session.picture(), text=self.trial.session.text)
+        except PageLost as lost:
+            raise Broke(self.trial.stage, self.trial.actions, lost.fault) from lost
