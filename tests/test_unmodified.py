@@ -50,6 +50,10 @@ def seen(result):
     return {o.id.partition(".")[2] for o in result.obligations if o.status == "satisfied"}
 
 
+def feedback(result):
+    return (result.run_dir / "feedback.md").read_text("utf-8")
+
+
 def codes(result):
     return {finding.code for finding in result.findings}
 
@@ -132,10 +136,6 @@ LIES = {
         ],
         ALL - {"ending-shown", "restarts"},
     ),
-    "restart is dead": (
-        [("go.textContent = 'Restart'", "go.textContent = 'Restart'; go.onclick = null")],
-        ALL - {"restarts"},
-    ),
 }
 
 
@@ -144,7 +144,7 @@ def test_what_a_player_would_not_find_is_not_claimed(decide, changes, at_most):
     result = decide(*changes)
     assert result.outcome == "inconclusive"
     assert seen(result) <= at_most
-    assert "Not seen" in (result.run_dir / "feedback.md").read_text("utf-8")
+    assert "Not seen" in feedback(result)
 
 
 def test_buttons_with_only_hover_and_focus_styling_show_nothing(decide):
@@ -157,7 +157,7 @@ def test_a_crash_on_the_third_point_is_shrunk_and_tried_first_next_time(decide):
     crash = ("score++; show()", "if (++score === 3) bonus(); show()")
     result = decide(crash)
     assert (result.outcome, result.failure.line) == ("reject", 9)
-    assert "bonus()" in (result.run_dir / "feedback.md").read_text("utf-8")
+    assert "bonus()" in feedback(result)
     again = decide(crash)
     assert "repro-fails" in codes(again)
     assert len(again.playtest.request.repro.actions) == 4
@@ -178,3 +178,38 @@ def test_a_game_that_stops_answering_is_a_finding(decide):
     result = decide(("if (left) {", "if (left > 238) {"))
     assert result.outcome == "inconclusive"
     assert "stuck" in codes(result)
+
+
+def test_a_frame_loop_that_stops_is_named(decide):
+    result = decide(
+        ("requestAnimationFrame(loop);", "if (left !== 200) requestAnimationFrame(loop);")
+    )
+    assert result.outcome == "inconclusive"
+    assert "The frame loop stopped at about action-" in feedback(result)
+
+
+def test_a_dead_restart_button_is_named(decide):
+    result = decide(("go.textContent = 'Restart'", "go.textContent = 'Restart'; go.onclick = null"))
+    assert (result.outcome, seen(result)) == ("inconclusive", ALL - {"restarts"})
+    assert "restart-ignored" in codes(result)
+    assert "no input led from the ending into a new play" in feedback(result)
+
+
+def test_play_under_a_start_screen_that_stays_is_not_play(decide):
+    cover = "position:fixed;inset:0;background:#000c;color:white;padding:400px 40px"
+    result = decide(
+        ("<button id=go", f"<div style='{cover}'><button id=go"), ("go.hidden = true; ", "")
+    )
+    assert result.outcome == "inconclusive"
+    assert seen(result).isdisjoint({"input-has-effect", "progress-earned"})
+    assert "title-stays" in codes(result)
+
+
+def test_a_start_button_that_stays_beside_the_game_is_no_fault(decide):
+    assert decide(("go.hidden = true; ", "")).outcome == "accept"
+
+
+def test_a_long_dialog_is_an_ending(decide):
+    told = "Congratulations! You got to the very end of the bar in just about four seconds."
+    result = decide(("if (!--left) end();", f"if (!--left) {{ alert('{told}'); begin() }}"))
+    assert result.outcome == "accept"

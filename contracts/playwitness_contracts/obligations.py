@@ -99,6 +99,8 @@ class SequenceStep(Record):
     title: str
     """By default, the step's id in words."""
     event: EventMatch
+    when_missing: str = ""
+    """What to say if the step is not seen, where the name of its event would tell nothing."""
     allowed_action_types: Annotated[tuple[StepActionType, ...], Field(min_length=1)] = ANY_INPUT
     attribution: Literal["handler"] | None = None
     """`handler` refuses an event that only a control replay attributes."""

@@ -1,8 +1,8 @@
 """Going on from an ending into a new play, with the controls that would prove it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 
 from playwitness.actors.keys import named_keys
 from playwitness.actors.lines import Line, shows_new_ending, story_of
@@ -18,6 +18,7 @@ from playwitness_contracts.actions import Key, Planned
 
 INPUTS_AFTER_RESTART = 4
 MAX_ACTIONS_AFTER_RESTART = 20
+VAIN_TRIES_SHOWN = 3
 RESTART_ROUNDS = 3
 """Many games ignore input for a moment after they end, or show their button late."""
 
@@ -27,13 +28,15 @@ def with_restart(line: Line, trial: Trial, start: int) -> Line:
     ending, scout = line.ending, line.scout
     menus = [n for n in range(start) if line.story.is_menu(n)]
     moves = list(filter(line.story.is_move, range(max(menus, default=0), len(line.turns))))
-    if ending is None or not moves or (removal := _remove(line, ending, trial)) is None:
+    if ending is None or not moves:
         return line
+    if (removal := _remove(line, ending, trial)) is None:
+        return replace(line, turns=tuple(trial.turns[: len(line.turns) + VAIN_TRIES_SHOWN]))
     press_start(scout, trial)
     leave_button(trial)
     first = len(trial.turns)
     kicks = [index for index in moves if index < start]
-    if line.style:
+    if line.style and not isinstance(line.turns[moves[-1]].planned.action, Key):
         for index in kicks:
             trial.act(line.turns[index].planned)
         _play_in_style(line.style, trial)
@@ -49,23 +52,23 @@ def with_restart(line: Line, trial: Trial, start: int) -> Line:
     return replace(line, turns=tuple(trial.turns), restart=(*removal, again))
 
 
-def _repeat_moves(line: Line, moves: list[int], in_opening: int, trial: Trial) -> None:
-    """The same moves as before, up to the first that plainly did something."""
-    needed = moves.index(line.telling(moves)[0]) + 1 if line.idle is None else 0
-    count = max(in_opening + INPUTS_AFTER_RESTART, min(needed, 2 * INPUTS_AFTER_RESTART))
-    for index in (moves * INPUTS_AFTER_RESTART)[:count]:
+def _repeat_moves(line: Line, moves: Sequence[int], in_opening: int, trial: Trial) -> None:
+    """The same moves as before, until some have plainly done something."""
+    scenes = {trial.scene}
+    for count, index in enumerate(islice(cycle(moves), 3 * INPUTS_AFTER_RESTART), 1):
         trial.act(line.turns[index].planned)
+        scenes.add(trial.scene)
+        if len(scenes) > 2 and count >= in_opening + INPUTS_AFTER_RESTART:
+            return
 
 
 def _play_in_style(style: Style, trial: Trial) -> None:
-    """A few keys will show. A tap may miss, so tapping goes on until it tells."""
-    first, keys = len(trial.turns), 0
+    """The things to tap are elsewhere in a new play, so it goes on until a tap tells."""
+    first = len(trial.turns)
     for action in islice(style(trial, trial.scout.random), MAX_ACTIONS_AFTER_RESTART):
         trial.act(Planned(action=action))
-        keys += isinstance(action, Key)
         again = Line(trial.scout, tuple(trial.turns[first:]))
-        has_told = set(again.gains) & set(again.moves) or shows_new_ending(trial.scout, trial.turns)
-        if keys >= INPUTS_AFTER_RESTART or (has_told and again.moves):
+        if again.moves and (again.gains or shows_new_ending(trial.scout, trial.turns)):
             return
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from playwitness.actors.boards import find_board
 from playwitness.actors.keys import named_keys
 from playwitness.actors.moves import drag, label_promise, tap, taps
-from playwitness.actors.opening import WAIT, opened, press_start
+from playwitness.actors.opening import WAIT, is_start, opened, press_start
 from playwitness.actors.scout import Plan, Scout, Trial
 from playwitness.actors.view import MOVES, PRESSES, RELEASES, View, middle
 from playwitness.browser.session import PageLost, Withheld
@@ -35,10 +35,21 @@ def sweep(scout: Scout) -> Plan:
                 trial.act(WAIT)
             press_start(scout, trial)
         try_each_input(scout, trial, taps_allowed)
+        if scout.is_side_look and (found := _plain_start(trial)):
+            return found
         if found := first_effect(trial, compared):
             return found
         compared = len(trial.turns)
     return Plan(trial.actions, stage=trial.stage)
+
+
+def _plain_start(trial: Trial) -> Plan | None:
+    """A press that took its own label off the screen has an effect, without any scouting."""
+    for index, turn in enumerate(trial.turns):
+        label = turn.planned.aim.label if turn.planned.aim else ""
+        if is_start(trial.scout, label) and all(line.text not in label for line in turn.text):
+            return Plan(trial.actions[: index + 1], (Probe((index,), (index,)),), stage=trial.stage)
+    return None
 
 
 def try_each_input(scout: Scout, trial: Trial, taps_allowed: int = TAPS_BY_ROUND[0]) -> None:

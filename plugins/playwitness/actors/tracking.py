@@ -9,13 +9,14 @@ from statistics import median
 
 from playwitness.actors.scout import Turn
 from playwitness.browser.hints import Thing
-from playwitness.vision.boxes import area, centre
+from playwitness.vision.boxes import area, centre, overlap
 from playwitness_contracts.actions import Key
 
 Vector = tuple[float, float]
 
 NUDGE = 2
 """Pixels. A smaller shift is rounding, or a sprite that wobbles."""
+SAME_PLACE = 0.2
 SPECK = 10
 """Pixels. Stars and sparks are smaller."""
 
@@ -49,9 +50,12 @@ def shifts(before: Turn, after: Turn) -> dict[Thing, Vector]:
 
 
 def anything_darts(before: Turn, after: Turn) -> bool:
-    """Whether a thing went further than its own size. Scenery drifts, and pieces only pulse."""
-    moved = shifts(before, after).items()
-    return any(min(t.box[2:]) > SPECK and max(t.box[2:]) < math.hypot(*way) for t, way in moved)
+    """Whether a thing is where none like it was. Scenery drifts, and pieces only pulse."""
+    return any(
+        min(box[2:]) > SPECK
+        and all(overlap(box, old.box) < SAME_PLACE for old in before.hints.things)
+        for _, box in shifts(before, after)
+    )
 
 
 def find_avatar(turns: Sequence[Turn], headings: Mapping[str, Vector]) -> Avatar | None:

@@ -84,7 +84,7 @@ def _allowed(step: SequenceStep, event: Event, timeline: Timeline) -> bool:
 def why_unmatched(evidence: Evidence, matched: int, timeline: Timeline) -> str:
     """What kept the step after the `matched` ones from matching."""
     step = evidence.sequence[matched]
-    return f"{step.title}: {_obstacle(evidence, step, matched, timeline)}"
+    return step.when_missing or f"{step.title}: {_obstacle(evidence, step, matched, timeline)}"
 
 
 def _obstacle(evidence: Evidence, step: SequenceStep, matched: int, timeline: Timeline) -> str:

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from statistics import median
 from typing import Any
 
 from playwitness.vision.words import Vocabulary
 from playwitness.witness.experiments import Experiments
 from playwitness.witness.menus import invites_start
 from playwitness.witness.story import Ending, Progress, Story
+from playwitness.witness.symptoms import dead_restart, piled_loops, stopped_loop
 from playwitness.witness.timeline import Report
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_contracts.base import canonical_json
-from playwitness_contracts.recording import Recording, Step
+from playwitness_contracts.recording import Recording
 from playwitness_contracts.verdict import Finding
 
-PILE_UP = 1.8
-"""Times as many callbacks a frame: about one whole loop more."""
 STUCK_INPUTS = 4
 VEILED_CHANGE = 80
 """Of 255. Nothing changes by more than this under a cover that lets 30% through."""
@@ -44,17 +42,13 @@ class Witness:
         story, sets = self._story, self._experiments.withheld_sets()
         if not story.endings and self._experiments.effects() and any(map(self._is_ignored, sets)):
             message = "No input has an effect any more, though no ending is shown."
-            yield Finding(code="stuck", message=message)
+            yield Finding(code="stuck", message=message + stopped_loop(story))
         if self._is_veiled:
             message = "The start screen stays, and the game runs dimly under it. Hide it on Start."
             yield Finding(code="title-stays", message=message)
         for ending in story.endings[:1]:
-            if (restart := self._restart(ending)) and ending.at:
-                first = median(map(_callbacks_per_frame, story.steps[: ending.at + 1]))
-                again = min(map(_callbacks_per_frame, story.steps[restart[0] :][-2:]))
-                if again >= PILE_UP * max(first, 1):
-                    message = "More frame loops run after a restart than before it."
-                    yield Finding(code="loops-pile-up", message=message)
+            restart = self._restart(ending)
+            yield from piled_loops(story, ending, restart[0]) if restart else dead_restart(story)
 
     @cached_property
     def _is_veiled(self) -> bool:
@@ -148,7 +142,3 @@ class Witness:
             cause=cause,
             evidence_mode="witnessed",
         )
-
-
-def _callbacks_per_frame(step: Step) -> float:
-    return step.time_advance.callbacks_run / step.time_advance.executed_frames
