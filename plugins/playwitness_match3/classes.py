@@ -7,9 +7,12 @@ import numpy as np
 
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid
-from playwitness_match3.looks import Looks, Tolerance, distances
+from playwitness_match3.likeness import Model, Tolerance
+from playwitness_match3.looks import CORE, HEART, Looks, widest
 
-MAX_LOOKS = 30
+MAX_SLIP = 2.0
+"""Samples: enough for a piece that pulses or rocks."""
+MAX_LOOKS = 24
 """Distinct looks sought in one frame: every kind, and the odd cells that a board may have."""
 
 
@@ -28,25 +31,45 @@ class Sorting:
     def grouped(self) -> float:
         return float((self.labels >= 0).mean())
 
+    @property
+    def near(self) -> set[int]:
+        """The classes that are too like another to be told from it."""
+        return classes_within(self.apart[:, self.models], CONFIG.distinct)
+
+
+def classes_within(between: Any, limit: float) -> set[int]:
+    pairs = np.argwhere((between < limit) & ~np.eye(len(between), dtype=np.bool_))
+    return set(pairs.ravel().tolist())
+
 
 def sort_cells(looks: Looks, grid: Grid) -> Sorting:
     frames = len(looks) // (grid.rows * grid.columns)
-    tried = []
+    tried, complete = list[Sorting](), list[Sorting]()
     for tolerance in _tolerances(looks, grid):
+        if complete and not tolerance.tint:
+            break  # It would join kinds that differ faintly in colour.
         sorting = _sorted(looks, tolerance, frames, strict=not (tried or tolerance.backdrop))
-        if sorting.grouped >= CONFIG.min_grouped and len(sorting.models) <= CONFIG.max_classes:
-            return sorting
         tried.append(sorting)
-    return max(tried, key=lambda sorting: sorting.grouped)
+        if _mostly_grouped(sorting, grid) and len(sorting.models) <= CONFIG.max_classes:
+            if not sorting.near:
+                return sorting
+            complete.append(sorting)
+    return max(complete or tried, key=lambda sorting: sorting.grouped)
+
+
+def _mostly_grouped(sorting: Sorting, grid: Grid) -> bool:
+    """On a small board, one highlight and the neighbours that it touches are many cells."""
+    odd = np.argwhere(sorting.labels.reshape(-1, grid.rows, grid.columns) < 0)[:, 1:]
+    return sorting.grouped >= CONFIG.min_grouped or np.ptp(odd, axis=0).max() <= 2
 
 
 def _tolerances(looks: Looks, grid: Grid) -> list[Tolerance]:
     """Strictest first: for a still board, one whose pieces sway, and one that is unevenly lit."""
     pixel = CONFIG.samples / min(grid.cell_width, grid.cell_height)
     backdrops = (True,) if _has_scenery(looks, grid) else (False, True)
-    slips = min(max(pixel, 0.5), 1.0), 2.0
+    slips = min(max(pixel, 0.6), 1.0), MAX_SLIP
     ladder = [Tolerance(slip, backdrop) for slip in slips for backdrop in backdrops]
-    return [*ladder, Tolerance(slips[-1], backdrop=True, tint=False)]
+    return [*ladder, Tolerance(slips[-1], backdrop=True, outlines=False, tint=False)]
 
 
 def _has_scenery(looks: Looks, grid: Grid) -> bool:
@@ -64,35 +87,47 @@ def _has_scenery(looks: Looks, grid: Grid) -> bool:
 
 
 def _sorted(looks: Looks, tolerance: Tolerance, frames: int, *, strict: bool) -> Sorting:
-    groups = _common(_groups(looks, tolerance, frames), frames)
-    models = [_typical(looks, group) for group in groups]
+    models = _kinds(looks, _groups(looks, tolerance, frames), frames)
     everyone = slice(None)
-    rows = [distances(looks, model, looks, everyone, tolerance) for model in models]
+    rows = [Model(looks, model, tolerance).distances(looks, everyone) for model in models]
     apart = np.array(rows).reshape(len(models), len(looks))
     labels = np.full(len(looks), -1)
     if models:
-        labels = np.where(apart.min(axis=0) <= CONFIG.same, apart.argmin(axis=0), -1)
+        fitting = apart <= np.minimum(apart.min(axis=0), CONFIG.same) + CONFIG.same / 2
+        sure = (apart.min(axis=0) <= CONFIG.same) & (fitting.sum(axis=0) == 1)
+        labels = np.where(sure, apart.argmin(axis=0), -1)
     return Sorting(tolerance, models, apart, labels, strict)
 
 
 def _groups(looks: Looks, tolerance: Tolerance, frames: int) -> list[Any]:
     left, groups = np.arange(len(looks)), list[Any]()
     while len(left) and len(groups) < MAX_LOOKS + frames:
-        near = distances(looks, left[0], looks, left, tolerance) <= CONFIG.same
-        if near.sum() > 1:
+        apart = Model(looks, left[0], tolerance).distances(looks, left)
+        near = apart <= CONFIG.same
+        near[0] = True
+        if (apart[~near] < 2 * CONFIG.distinct).any():
             # The first cell may be at the edge of its class, and reach only a part of it.
-            model = _typical(looks, left[near])
-            near |= distances(looks, model, looks, left, tolerance) <= CONFIG.same
+            model = _typical(looks, left[near | (apart < CONFIG.distinct)])
+            again = Model(looks, model, tolerance).distances(looks, left) <= CONFIG.same
+            near = again if again.sum() > near.sum() else near
         groups.append(left[near])
         left = left[~near]
     return groups
 
 
-def _common(groups: list[Any], frames: int) -> list[Any]:
-    """Without the looks that are too rare to be a kind of piece."""
-    repeated = [group for group in groups if len(group) > frames]
-    share = sum(map(len, repeated)) / max(len(repeated), 1)
-    return [group for group in repeated if len(group) >= CONFIG.rare_share * share]
+def _kinds(looks: Looks, groups: list[Any], frames: int) -> list[int]:
+    """A model for each look that is a kind of piece: not a lone one, or a rare variant of one."""
+    sizes = {_typical(looks, group): len(group) for group in groups if len(group) > frames}
+    share = sum(sizes.values()) / max(len(sizes), 1)
+    common = [model for model, size in sizes.items() if size >= CONFIG.rare_share * share]
+    return [model for model in sizes if model in common or not _is_variant(looks, model, common)]
+
+
+def _is_variant(looks: Looks, cell: int, models: list[int]) -> bool:
+    """A special tile keeps much of its plain kind's colour."""
+    piece = looks.pixels[:, HEART & (looks.figures[cell] | CORE)].astype(np.int16)
+    shared = widest(abs(piece[models] - piece[cell])) < CONFIG.related
+    return bool(shared.mean(axis=1).max() > CONFIG.related_share)
 
 
 def _typical(looks: Looks, group: Any) -> int:

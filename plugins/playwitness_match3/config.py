@@ -15,22 +15,28 @@ class ReaderConfig(Record):
     edge_cap: int = 24  # Stronger edges count no more, so that bold text cannot outvote a board.
     max_pitches: int = 4  # Peaks tried on each axis: the pitch, its double, and some clutter.
     twin_share: float = 0.4  # Of the usual distance between cells. Nearer cells are twins.
+    loose_share: float = 0.55  # The same for a cell before other scenery than its twin.
+    min_changes: float = 0.35  # Of the neighbours along a line. On a board most differ.
     min_contrast: float = 3.0  # Cells that usually differ by less are a pattern, not pieces.
-    min_twinned: float = 0.6  # Of a board's cells. The rest may be holes, or covered.
+    min_twinned: float = 0.65  # Of a board's cells. The rest may be holes, or covered.
+    sure_twinned: float = 0.9  # With this many, no further guess at the board is tried.
 
     samples: int = 28  # Along a cell's side: enough to show a stripe or a badge.
     rim: int = 2  # Samples left out on each side, where grid lines and neighbours show.
     patch: int = 3  # Samples. Two cells are as far apart as their least alike patch.
     same: float = 12.0  # Resampling and compression stay below this.
+    same_resized: float = 18.0  # For a selected piece, which is resampled once more.
     distinct: float = 24.0  # Kinds that are nearer than this look alike.
-    tint_weight: float = 2.5  # A shift of the whole piece's colour is no noise, so it counts more.
+    tint_weight: float = 2.0  # A shift of the whole piece's colour is no noise, so it counts more.
     outline_step: int = 14  # Between neighbouring samples. A backdrop ends at a greater step.
     flat: int = 16  # A cell whose colours span less has nothing drawn in it.
-    dull: int = 40  # A colour this near to grey, or to the gaps between tiles, may be a hole.
+    dull: int = 40  # A colour this near to grey may be a hole.
     min_classes: int = 3
     max_classes: int = 9
     min_grouped: float = 0.85  # Of the cells. With fewer in classes, a laxer comparison is tried.
     rare_share: float = 0.25  # Of an even share. A rarer look may be a special tile.
+    related_share: float = 0.25  # Of its middle. A rare look with more of a class is a variant.
+    related: int = 40  # A special tile's colours stay this near to those of its kind.
     crowded_share: float = 1.5  # Of the other classes' mean. With a run, it may be two kinds.
     zooms: tuple[float, ...] = (1.0, 1.05, 1.1, 1.15, 1.2, 1.25, 0.95, 0.9, 0.85)  # Of a selection.
 

@@ -1,47 +1,57 @@
 """Cells that are not plain pieces: holes, and pieces under a selection highlight."""
 
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 
-from playwitness_match3.classes import Sorting
+from playwitness_match3.classes import Sorting, classes_within
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid
-from playwitness_match3.looks import RADIUS, SIDE, Looks, differences, worst_patch
+from playwitness_match3.likeness import Model
+from playwitness_match3.looks import SIDE, Looks, widest
+from playwitness_match3.solver import MIN_RUN
 
-HEART = RADIUS < 0.3
-"""A ring or a glow leaves this part of a cell alone."""
+WIDE, NARROW = 0.38, 0.3
+"""Radii in cells. A thin ring leaves the first alone, and a thick ring or a glow the second."""
+Trial = tuple[float, list[Model]]
 
 
 def find_holes(looks: Looks, sorting: Sorting, grid: Grid) -> tuple[Any, Any]:
     """For each cell, whether it is surely empty, and whether it may be."""
-    if looks.flat.mean() < 0.5 or _few_flat_classes(looks, sorting):
-        bare = ~looks.enclosed.any(axis=(1, 2))
-        unknown = (sorting.labels < 0) & bare & (bare.mean() < 0.25)
-        if looks.flat[sorting.models].sum() <= 1:
-            return (looks.flat & bare) | unknown, unknown
-    return _holes_among_tiles(looks, sorting, grid.rows * grid.columns)
-
-
-def _few_flat_classes(looks: Looks, sorting: Sorting) -> bool:
-    return bool(looks.flat[sorting.models].sum() <= 1 < len(sorting.models))
-
-
-def _holes_among_tiles(looks: Looks, sorting: Sorting, per_frame: int) -> tuple[Any, Any]:
-    """Where pieces are plain colours too, a hole is told by the colour of the gaps between them."""
     colours = looks.pixels[:, SIDE // 2, SIDE // 2].astype(np.int16)
-    corners = looks.cells[:, :: CONFIG.samples - 1, :: CONFIG.samples - 1].reshape(-1, 3)
-    off_gap = abs(colours - np.median(corners, axis=0)).max(axis=1)
-    has_gaps = (abs(looks.cells[:, 0, 0] - colours).max(axis=1) > CONFIG.flat).mean() > 0.5
-    as_gap = looks.flat & (off_gap < CONFIG.same) & has_gaps
-    alike = abs(colours[:, None] - colours).max(axis=2) < CONFIG.same
-    scarce = alike.mean(axis=1) < 0.5 / max(len(sorting.models), 1)
-    dull = looks.flat & (np.minimum(np.ptp(colours, axis=1), off_gap) < CONFIG.dull)
-    # A cleared run leaves three holes or more, in a colour that the first frame did not have.
-    most_in_a_frame = alike.reshape(len(looks), -1, per_frame).sum(axis=2).max(axis=1)
-    appeared = ~alike[:, :per_frame].any(axis=1) & (most_in_a_frame >= 3)
-    return as_gap | (dull & appeared), dull & scarce
+    flat, bare = looks.contrast < CONFIG.flat, ~looks.enclosed.any(axis=(1, 2))
+    empty = flat & bare & _seen_around_pieces(looks, colours, flat & bare)
+    pieces = [model for model in sorting.models if not empty[model]]
+    faintest = np.sort(looks.contrast[pieces])
+    if len(pieces) > 1 and faintest[1] >= CONFIG.flat:
+        calm = looks.contrast < faintest[faintest >= CONFIG.flat][0] / 2
+        return empty | (bare & calm & (sorting.labels < 0)), empty
+    sure, maybe = _holes_among_tiles(colours, flat, len(sorting.models), grid)
+    return empty | sure, maybe
+
+
+def _seen_around_pieces(looks: Looks, colours: Any, blank: Any) -> Any:
+    """Whether each blank cell has a colour that shows at the corners of unlike cells."""
+    corners = looks.cells[:, 0, 0].astype(np.int16)
+    apart = widest(abs(corners - colours)) > CONFIG.flat
+    if apart.mean() < 0.25:
+        return np.zeros(len(looks), np.bool_)  # The tiles touch, so no backdrop shows.
+    backdrops = np.concatenate([corners[apart], looks.surrounds[apart & ~blank]])
+    shown = widest(abs(colours[:, None] - backdrops)) < CONFIG.same / 2
+    return shown.mean(axis=1) > 0.15
+
+
+def _holes_among_tiles(colours: Any, flat: Any, kinds: int, grid: Grid) -> tuple[Any, Any]:
+    """Where pieces are plain colours too, a hole is a dull colour that is new or scarce."""
+    per_frame = grid.rows * grid.columns
+    dull = flat & (np.ptp(colours, axis=1) < CONFIG.dull)
+    alike = widest(abs(colours[:, None] - colours)) < CONFIG.same
+    most_in_a_frame = alike.reshape(len(colours), -1, per_frame).sum(axis=2).max(axis=1)
+    appeared = ~alike[:, :per_frame].any(axis=1) & (most_in_a_frame >= MIN_RUN)
+    scarce = most_in_a_frame < 0.4 * per_frame / max(kinds, 1)
+    return dull & appeared, dull & scarce
 
 
 def under_highlights(looks: Looks, sorting: Sorting, odd: Any, grid: Grid) -> dict[int, int]:
@@ -52,13 +62,14 @@ def under_highlights(looks: Looks, sorting: Sorting, odd: Any, grid: Grid) -> di
     """
     per_frame = grid.rows * grid.columns
     found: dict[int, int] = {}
+    trials = _trials(looks, sorting) if len(odd) and sorting.models else []
     for frame in range(len(looks) // per_frame):
         cells = [int(cell) for cell in odd if cell // per_frame == frame]
         if len(cells) > (1 - CONFIG.min_grouped) * per_frame + 9 or not sorting.models:
             continue
-        matches = {cell: match for cell in cells if (match := _match(looks, sorting, cell))}
+        matches = {cell: match for cell in cells if (match := _match(looks, sorting, trials, cell))}
         selected = [cell for cell, (_, all_round) in matches.items() if all_round]
-        centres = selected if len(selected) <= 2 else []
+        centres = [a for a in selected if all(_touch(a, b, grid) for b in selected)]
         for cell, (label, _) in matches.items():
             faint = sorting.apart[label, cell] < CONFIG.distinct
             if faint or any(_touch(cell, other, grid) for other in centres):
@@ -71,19 +82,31 @@ def _touch(a: int, b: int, grid: Grid) -> bool:
     return max(abs(row - other_row), abs(column - other_column)) <= 1
 
 
-def _match(looks: Looks, sorting: Sorting, cell: int) -> tuple[int, bool] | None:
-    """The one class whose heart the cell has at some size, and whether it differs all round."""
+def _trials(looks: Looks, sorting: Sorting) -> list[Trial]:
+    """Ever laxer ways to compare a cell's middle, of those that still tell the classes apart."""
+    base = replace(sorting.tolerance, slip=max(sorting.tolerance.slip, 1.0))
+    ways = [(WIDE, base), (NARROW, base), (WIDE, replace(base, backdrop=True, outlines=False))]
+    trials = []
+    for radius, tolerance in ways:
+        models = [Model(looks, each, tolerance) for each in sorting.models]
+        between = np.array([model.distances(looks, sorting.models, radius) for model in models])
+        if not trials or not classes_within(between, CONFIG.same):
+            trials.append((radius, models))
+    return trials
+
+
+def _match(
+    looks: Looks, sorting: Sorting, trials: list[Trial], cell: int
+) -> tuple[int, bool] | None:
+    """The one class whose middle the cell has at some size, and whether it differs all round."""
     zoomed = Looks(np.stack([_unzoomed(looks.cells[cell], zoom) for zoom in CONFIG.zooms]))
-    slip = max(sorting.tolerance.slip, 1.0)
-    best = []
-    for model in sorting.models:
-        signed = differences(looks, model, zoomed, slice(None), slip)
-        best.append(worst_patch(signed * (HEART & (looks.figures[model] | zoomed.figures))).min())
-    first, second, *_ = *sorted(best), np.inf
-    if first > CONFIG.same or second < max(CONFIG.same, 2 * first) + 1:
-        return None
-    label = int(np.argmin(best))
-    return label, _differs_all_round(looks.cells[cell], looks.cells[sorting.models[label]])
+    for radius, models in trials:
+        best = [model.distances(zoomed, slice(None), radius).min() for model in models]
+        first, second, *_ = *sorted(best), np.inf
+        if first <= CONFIG.same_resized and second > first + CONFIG.same:
+            label = int(np.argmin(best))
+            return label, _differs_all_round(looks, sorting, cell, sorting.models[label])
+    return None
 
 
 def _unzoomed(cell: Any, zoom: float) -> Any:
@@ -92,8 +115,14 @@ def _unzoomed(cell: Any, zoom: float) -> Any:
     return cv2.warpAffine(cell, matrix, cell.shape[:2], borderMode=cv2.BORDER_REPLICATE)
 
 
-def _differs_all_round(cell: Any, model: Any) -> bool:
-    half = CONFIG.samples // 2
-    changed = cv2.absdiff(cell, model).max(axis=2) > CONFIG.same
-    quarters = changed.reshape(2, half, 2, half).sum(axis=(1, 3))
-    return bool(quarters.min() > quarters.max() / 4)
+def _differs_all_round(looks: Looks, sorting: Sorting, cell: int, model: int) -> bool:
+    changed = _by_quarter(widest(cv2.absdiff(looks.cells[cell], looks.cells[model])))
+    # Scenery differs all round too, so what it cannot explain must not be in one corner.
+    unexplained, _ = Model(looks, model, sorting.tolerance).differences(looks, [cell])
+    *_, second, most = np.sort(_by_quarter(unexplained[0]))
+    return bool(changed.min() > changed.max() / 4 and second >= most / 4)
+
+
+def _by_quarter(sizes: Any) -> Any:
+    half = len(sizes) // 2
+    return (sizes > CONFIG.same).reshape(2, half, 2, half).sum(axis=(1, 3)).ravel()

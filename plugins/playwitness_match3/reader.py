@@ -1,7 +1,7 @@
 """Reading a board: which cells hold the same kind of piece. In doubt, it abstains."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,10 +9,11 @@ import numpy as np
 
 from playwitness.vision.pictures import Image
 from playwitness_contracts.base import content_hash, sha256
-from playwitness_match3.classes import Sorting, sort_cells
+from playwitness_match3.classes import Sorting, classes_within, sort_cells
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid, Position, sample_cells
 from playwitness_match3.lattice import find_grid
+from playwitness_match3.likeness import Model
 from playwitness_match3.looks import Looks
 from playwitness_match3.oddities import find_holes, under_highlights
 from playwitness_match3.solver import Classes, runs
@@ -82,7 +83,7 @@ def read_together(images: Sequence[Image], grid: Grid) -> list[Projection]:
     for cell, label in under_highlights(looks, sorting, odd, grid).items():
         labels[cell] = label
     names = {label: f"vc{n:02}" for n, label in enumerate(_in_order(labels), 1)}
-    alike = _look_alikes(sorting, labels, grid) & set(names)
+    alike = _look_alikes(looks, sorting, labels, grid) & set(names)
     labels[np.isin(labels, list(alike))] = -1
     cells = [
         _cell(looks, n, grid, names.get(labels[n]), empty[n], sorting.apart[:, n], names)
@@ -97,10 +98,11 @@ def _in_order(labels: Any) -> list[int]:
     return list(dict.fromkeys(labels[labels >= 0].tolist()))
 
 
-def _look_alikes(sorting: Sorting, labels: Any, grid: Grid) -> set[int]:
-    """Classes that are too near to another, or that seem to hold two kinds."""
-    between = sorting.apart[:, sorting.models] + np.diag([np.inf] * len(sorting.models))
-    near = {n for n, row in enumerate(between) if row.min() < CONFIG.distinct}
+def _look_alikes(looks: Looks, sorting: Sorting, labels: Any, grid: Grid) -> set[int]:
+    """Classes that are near another, that a laxer comparison would join, or that seem to be two."""
+    lax = replace(sorting.tolerance, slip=max(sorting.tolerance.slip, 1.0))
+    between = [Model(looks, each, lax).distances(looks, sorting.models) for each in sorting.models]
+    near = sorting.near | classes_within(np.array(between), CONFIG.same / 2)
     first = labels[: grid.rows * grid.columns].reshape(grid.rows, grid.columns)
     return near if sorting.strict else near | _crowded(first)
 

@@ -24,9 +24,12 @@ def repeating_patches(image: Image) -> Iterator[Grid]:
     across, down = _edges(small), _edges(cv2.transpose(small))
     shortest, longest = CONFIG.min_pitch // shrink, min(small.shape[:2]) // CONFIG.min_side + 1
     widths, heights = (_pitches(_echo(edges), shortest, longest) for edges in (across, down))
-    pairs = {(w, h): a * b for w, a in widths.items() for h, b in heights.items()}
-    # Clutter may hide the pitch on one axis, and most cells are square.
-    pairs = {(pitch, pitch): 0.0 for pitch in (*widths, *heights)} | pairs
+    # Most cells are square, and clutter may hide their pitch on one axis.
+    pairs = {(pitch, pitch): 0.0 for pitch in (*widths, *heights)} | {
+        (w, h): a * b if abs(w / h - 1) < 0.1 else -1 / (a * b)
+        for w, a in widths.items()
+        for h, b in heights.items()
+    }
     tried: list[tuple[float, float]] = []
     for width, height in sorted(pairs, key=lambda pair: -pairs[pair]):
         is_new = all(abs(width - w) + abs(height - h) > 1 for w, h in tried)
