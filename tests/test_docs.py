@@ -1,0 +1,120 @@
+"""Every example in the manual is run, and every link and subtype in it exists."""
+
+import re
+import runpy
+import shlex
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from playwitness.intake.games import one_game
+from playwitness.intake.manifest import Manifest, read_manifest
+from playwitness.intake.settings import load_settings
+from playwitness.plugins import Plugins
+from playwitness.proof.registry import load_profile
+from tests.support.commands import Project
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+STAND_IN = ROOT / "games" / "tiles"
+"""Takes the place of whatever game an example names."""
+COMMAND = re.compile(r"^(?: *- run: |\.venv/bin/)?((?:playwitness|pytest) .*)", re.MULTILINE)
+
+
+def blocks(page, *languages):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return [code for language, code in fenced if language in languages]
+
+
+def examples(language):
+    found = [(page.name, code) for page in PAGES for code in blocks(page, language)]
+    return [pytest.param(code, id=f"{name}-{n}") for n, (name, code) in enumerate(found)]
+
+
+def commands(page):
+    text = page.read_text("utf-8") if page.suffix == ".yml" else "".join(blocks(page, "sh", ""))
+    lines = (line.partition(" > ")[0] for line in COMMAND.findall(text))
+    # One that names a URL would need the network.
+    return [shlex.split(line, comments=True) for line in lines if "https://" not in line]
+
+
+def provide(project, word):
+    """Make the thing that an argument names, and give the argument to use."""
+    path = project.folder / word
+    if word == "RUN_DIR":
+        if not list(project.folder.rglob("decision.json")):
+            project.run("playwitness", "check", str(STAND_IN))
+        return project.records()[-1]["run_dir"]
+    if word.endswith(".html"):
+        shutil.copytree(STAND_IN, path.parent, dirs_exist_ok=True)
+        path.write_bytes((STAND_IN / "index.html").read_bytes())
+    elif word.endswith("/"):
+        is_one_game = word == "build/"
+        shutil.copytree(STAND_IN, path if is_one_game else path / "tiles", dirs_exist_ok=True)
+    return word
+
+
+WITH_COMMANDS = [page for page in (*PAGES, *(ROOT / "docs").rglob("*.yml")) if commands(page)]
+
+
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
+def test_a_pages_commands_succeed_in_order(page, tmp_path):
+    project = Project(tmp_path, {})
+    for command in commands(page):
+        done = project.run(*(provide(project, word) for word in command))
+        assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("code", examples("toml"))
+def test_a_toml_example_loads_as_what_it_is(code, tmp_path):
+    keys = tomllib.loads(code).keys()
+    if "obligations" in keys:
+        (tmp_path / "profile.toml").write_text(code, "utf-8")
+        assert load_profile(tmp_path / "profile.toml").obligations
+    elif keys <= Manifest.model_fields.keys():
+        (tmp_path / "index.html").write_text("<p>")
+        (tmp_path / "game.toml").write_text(code.replace('"..."', f'"{"0" * 64}"'), "utf-8")
+        assert read_manifest(one_game(tmp_path)) != Manifest()
+    else:
+        (tmp_path / "playwitness.toml").write_text(code, "utf-8")
+        assert load_settings(tmp_path / "playwitness.toml", {}, []).model_fields_set >= keys
+
+
+@pytest.mark.parametrize("code", examples("python"))
+def test_a_python_example_runs(code, tmp_path, monkeypatch):
+    shutil.copytree(STAND_IN, tmp_path / "games" / "tiles")
+    monkeypatch.chdir(tmp_path)
+    if "@hookimpl" in code:
+        Path("gates.py").write_text(code, "utf-8")
+        profile = next(iter(re.findall(r'profile_id == "(.*?)"', code)), "smoke")
+        assert len(Plugins(["gates.py"]).gates(profile)) > len(Plugins().gates(profile))
+    elif "def test_" in code or "@pytest.fixture" in code:
+        project = Project(tmp_path, {"conftest.py" if "fixture" in code else "test_mine.py": code})
+        named = ["games/"] if "fixture" in code else ["test_mine.py", "--game-path", "games/"]
+        done = project.run("pytest", *named)
+        assert done.returncode == 0, done.stdout
+    else:
+        Path("example.py").write_text(code, "utf-8")
+        assert runpy.run_path("example.py")["result"].accepted
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_heading(page):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        linked = page.parent / target if target else page
+        assert linked.is_file(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_every_subtype_in_the_source_is_explained():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "plugins").rglob("*.py"))
+    raised = re.findall(r'(?:TesterError\(|_error\(|_inconclusive\(|subtype=)\s*"(\w+)"', source)
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    assert len(set(raised)) > 15
+    assert {name for name in raised if f"{name}`" not in manual} == set()
