@@ -53,6 +53,8 @@ def test_each_template_reaches_its_obligations_and_every_brief_promotion(
     promoted = {
         name for rule in profile.brief_optional_rules for name in rule.require_obligation_ids
     }
+    if "interaction" in (template / "game.toml").read_text("utf-8"):
+        promoted |= set(profile.interaction_optional_rules[0].require_obligation_ids)
     wanted = {each.id for each in profile.obligations if each.default_required} | promoted
     result = check_with(chromium, template, out=tmp_path, brief=brief)
     assert result.outcome == "accept", result.failure.reason

@@ -62,7 +62,7 @@ def _tried(table: Table, gesture: Gesture) -> Move | None:
     """The most telling move that the gesture made, if it moved any tile."""
     moved = None
     for _ in range(MAX_TRIES):
-        board = table.board
+        board = table.board or table.settle()
         pairs = plainest_swaps(board.projection.classes) if board else []
         if not (board and pairs):
             break

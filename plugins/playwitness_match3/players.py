@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from playwitness.actors.explorer import finish_events
 from playwitness.actors.opening import opened, press_start
 from playwitness.actors.scout import Plan, Scout, Trial, Turn
-from playwitness.actors.sweep import sweep
+from playwitness.actors.sweep import first_effect, try_each_input
 from playwitness.vision import ocr
 from playwitness.witness.experiments import Probe
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_match3.choosing import illegal_pair, plainest_swaps, richest_swap
 from playwitness_match3.gestures import find_gesture, gestures_for
+from playwitness_match3.grid import Position
 from playwitness_match3.moves import Gesture, Move
 from playwitness_match3.results import Pair, run_cells
 from playwitness_match3.rules import first_breach
@@ -22,6 +23,7 @@ CLEARS, REFUSALS = 3, 2
 """As many as the profile asks for."""
 MAX_PROVING_MOVES = 16
 """With few kinds, two legal swaps in three end in a cascade, which proves nothing."""
+MAX_RETREATS = 3
 MAX_LEVEL_MOVES = 80
 
 
@@ -29,17 +31,16 @@ class RulesPlayer:
     name = "match3-rules"
 
     def plan(self, scout: Scout) -> Plan:
-        if scout.is_side_look:
-            return sweep(scout)
-        ocr.warm_up()
         table = _at_the_board(scout)
-        if table.board is None:
-            return sweep(scout)
+        if not (board := table.board) or not (pairs := plainest_swaps(board.projection.classes)):
+            return _unplayed(table)
+        if scout.is_side_look:
+            probes = tuple(Probe((n,), (n,)) for n in table.touch(board, pairs[0]))
+            return Plan(table.trial.actions, probes, stage=table.trial.stage)
+        ocr.warm_up()
         opening, stage = tuple(table.trial.turns), table.trial.stage
         if found := find_gesture(table):
             table = found.table
-            if table.board is None:  # An illegal swap can still be tried on the first deal.
-                table = Table(table.trial.back_to(opening))
             _prove_rules(table, found.move.gesture)
         else:
             table = _in_vain(scout.trial(opening, stage))
@@ -74,15 +75,24 @@ def _at_the_board(scout: Scout) -> Table:
     return table
 
 
+def _unplayed(table: Table) -> Plan:
+    """With no swap to try, the roll can still show whether the game answers input, or fails."""
+    trial = table.trial
+    start = len(trial.turns)
+    try_each_input(trial.scout, trial)
+    return first_effect(trial, start) or Plan(trial.actions, stage=trial.stage)
+
+
 def _may_go_on(table: Table, limit: int) -> Board | None:
     play = table.play
     is_over = table.aborts >= MAX_ABORTS or len(play.moves) >= limit or first_breach(play, None)
-    return table.board if table.trial.scout.has_budget and not is_over else None
+    return None if is_over or not table.trial.scout.has_budget else table.board or table.settle()
 
 
 def _prove_rules(table: Table, gesture: Gesture) -> None:
     """Legal and illegal pairs by turns, ending on a legal one."""
-    while board := _may_go_on(table, MAX_PROVING_MOVES):
+    taken_back: list[set[Position]] = []
+    while board := _may_go_on(table, MAX_PROVING_MOVES) or _retreat(table, taken_back):
         moves, tiles = table.play.moves, board.projection.classes
         clears, refusals = sum(m.has_cleared for m in moves), sum(m.was_refused for m in moves)
         if clears >= CLEARS and refusals >= REFUSALS and moves[-1].has_cleared:
@@ -94,9 +104,19 @@ def _prove_rules(table: Table, gesture: Gesture) -> None:
         # A game that looks for runs all over its board takes any swap while one stands.
         is_fair = not run_cells(tiles) or clears >= CLEARS
         pairs = [illegal_pair(tiles, moves)] if is_due and is_fair else plainest_swaps(tiles, moves)
-        if not (pairs and pairs[0]):
+        if not (pair := next((p for p in pairs if p and set(p) not in taken_back), None)):
             return
-        _play(table, board, pairs[0], gesture)
+        _play(table, board, pair, gesture)
+
+
+def _retreat(table: Table, taken_back: list[set[Position]]) -> Board | None:
+    """Take back a legal swap that left a board which cannot be read, as a special tile does."""
+    last = table.play.moves[-1]
+    if last.result != "unread" or not last.is_legal or len(taken_back) >= MAX_RETREATS:
+        return None
+    taken_back.append(set(last.pair))
+    table.take_back(last)
+    return table.board
 
 
 def _finish_level(table: Table, gesture: Gesture) -> None:

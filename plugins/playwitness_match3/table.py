@@ -14,7 +14,9 @@ from playwitness_match3.sight import Board, Sight
 MAX_WAITS = 20
 """Twelve seconds: a long cascade, and then the patience that a broken rule is given."""
 MAX_BLIND_WAITS = 6
-"""With no tiles in sight for this long, none are coming."""
+"""With no tiles in sight for this long, or no change, no readable board is coming."""
+MIN_HIGHLIGHT = 0.1
+"""Of a cell. A tile that has only been moved and put back differs in less."""
 RUN_WAITS = 3
 """Runs in a deal are about to clear, unless they stand for this long."""
 MAX_ABORTS = 2
@@ -45,10 +47,19 @@ class Table:
             return False
         return self.sight.read(grid, frame)[0].reason != "class_count_out_of_range"
 
+    @property
+    def _is_frozen(self) -> bool:
+        recent = self._frames[-MAX_BLIND_WAITS:]
+        return len(recent) == MAX_BLIND_WAITS and len(set(recent)) == 1
+
+    def take_back(self, move: Move) -> None:
+        self.trial = self.trial.back_to(self.trial.turns[: move.start])
+        del self._frames[move.start + 1 :]
+
     def settle(self) -> Board | None:
         """Wait until the board reads the same twice running."""
         board, stood, blind = self.board, 0, 0
-        for _ in range(MAX_WAITS):
+        for _ in range(0 if self._is_frozen and not board else MAX_WAITS):
             self.wait()
             earlier, board = board, self.board
             blind = 0 if board or self.shows_tiles else blind + 1
@@ -56,7 +67,7 @@ class Table:
             stood = stood + 1 if is_same else 0
             if board and stood >= (RUN_WAITS if run_cells(board.projection.classes) else 1):
                 return board
-            if blind >= MAX_BLIND_WAITS:
+            if blind >= MAX_BLIND_WAITS or self._is_frozen:
                 break
         return None
 
@@ -88,17 +99,31 @@ class Table:
 
     def drop_selection(self, move: Move) -> None:
         """A refused pair may leave one of its tiles selected, which would spoil the next pair."""
-        frames = (move.board.frame, move.last_frame)
-        changed = changed_mask(*(self.sight.pictures.image(frame.hash) for frame in frames))
-        shares = {cell: changed[window(move.board.grid.box(*cell))].mean() for cell in move.pair}
+        shares = {cell: self._redrawn(move.board, cell) for cell in move.pair}
         other, marked = sorted(shares, key=shares.__getitem__)
         # An idle animation changes both alike.
-        if move.gesture == "taps" and shares[marked] > 2 * shares[other]:
+        if move.gesture == "taps" and shares[marked] > max(MIN_HIGHLIGHT, 2 * shares[other]):
             self._tap_again(move.board, marked)
+            if self._redrawn(move.board, marked) > shares[marked]:  # It was not selected before.
+                self._tap_again(move.board, marked)
+
+    def touch(self, board: Board, pair: Pair) -> list[int]:
+        """Tap a tile, and drag it if that shows nothing. Gives the inputs that seemed to tell."""
+        (x, y), (to_x, to_y) = (board.grid.centre(*cell) for cell in pair)
+        is_still, told = self._frames[-1] == self._frames[-2], []
+        for action in (Tap(x=x, y=y), Drag(x=x, y=y, to_x=to_x, to_y=to_y)):
+            if not (told and is_still) and self._frames[-1] != self._act(action):
+                told.append(len(self.trial.turns) - 1)
+        return told
 
     def wait(self) -> None:
         self.trial.act(WAIT)
         self._frames.append(self._look())
+
+    def _redrawn(self, board: Board, cell: Position) -> float:
+        crop, frames = window(board.grid.box(*cell)), (board.frame, self._look())
+        then, now = (self.sight.pictures.image(frame.hash)[crop] for frame in frames)
+        return float(changed_mask(then, now).mean())
 
     def _tap_again(self, board: Board, cell: Position) -> None:
         x, y = board.grid.centre(*cell)
