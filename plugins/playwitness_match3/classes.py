@@ -10,6 +10,8 @@ from playwitness_match3.grid import Grid
 from playwitness_match3.likeness import Model, Tolerance
 from playwitness_match3.looks import CORE, HEART, Looks, widest
 
+HIGHLIGHT_REACH = 3
+"""Cells across: the selected one and its neighbours."""
 MAX_SLIP = 2.0
 """Samples: enough for a piece that pulses or rocks."""
 MAX_LOOKS = 24
@@ -60,7 +62,11 @@ def sort_cells(looks: Looks, grid: Grid) -> Sorting:
 def _mostly_grouped(sorting: Sorting, grid: Grid) -> bool:
     """On a small board, one highlight and the neighbours that it touches are many cells."""
     odd = np.argwhere(sorting.labels.reshape(-1, grid.rows, grid.columns) < 0)[:, 1:]
-    return sorting.grouped >= CONFIG.min_grouped or np.ptp(odd, axis=0).max() <= 2
+    return sorting.grouped >= CONFIG.min_grouped or within_one_highlight(odd)
+
+
+def within_one_highlight(positions: Any) -> bool:
+    return len(positions) == 0 or bool(np.ptp(positions, axis=0).max() < HIGHLIGHT_REACH)
 
 
 def _tolerances(looks: Looks, grid: Grid) -> list[Tolerance]:
@@ -74,7 +80,13 @@ def _tolerances(looks: Looks, grid: Grid) -> list[Tolerance]:
 
 def _has_scenery(looks: Looks, grid: Grid) -> bool:
     """Whether what surrounds a piece depends on where it is: a chequer, stripes or a picture."""
-    colours = looks.surrounds[: grid.rows * grid.columns]
+    first = slice(grid.rows * grid.columns)
+    # Scenery that shows only in the gaps between tiles does not reach this far in.
+    corners = np.median(looks.pixels[first][:, [1, 1, -2, -2], [1, -2, 1, -2]], axis=1)
+    return _is_local(looks.surrounds[first], grid) and _is_local(corners, grid)
+
+
+def _is_local(colours: Any, grid: Grid) -> bool:
     anywhere = abs(colours[:, None] - colours).max(axis=2).mean()
     board = colours.reshape(grid.rows, grid.columns, 3)
     neighbours = (
@@ -93,10 +105,19 @@ def _sorted(looks: Looks, tolerance: Tolerance, frames: int, *, strict: bool) ->
     apart = np.array(rows).reshape(len(models), len(looks))
     labels = np.full(len(looks), -1)
     if models:
+        kept = ~_strays(apart, models)
+        models, apart = np.array(models)[kept].tolist(), apart[kept]
         fitting = apart <= np.minimum(apart.min(axis=0), CONFIG.same) + CONFIG.same / 2
         sure = (apart.min(axis=0) <= CONFIG.same) & (fitting.sum(axis=0) == 1)
         labels = np.where(sure, apart.argmin(axis=0), -1)
     return Sorting(tolerance, models, apart, labels, strict)
+
+
+def _strays(apart: Any, models: list[int]) -> Any:
+    """A few cells that are near a far larger class are its members with something on them."""
+    sizes = np.bincount(apart.argmin(axis=0), minlength=len(models))
+    outnumbered = sizes[:, None] < CONFIG.rare_share * sizes
+    return (outnumbered & (apart[:, models] < CONFIG.distinct)).any(axis=1)
 
 
 def _groups(looks: Looks, tolerance: Tolerance, frames: int) -> list[Any]:
@@ -124,7 +145,9 @@ def _kinds(looks: Looks, groups: list[Any], frames: int) -> list[int]:
 
 
 def _is_variant(looks: Looks, cell: int, models: list[int]) -> bool:
-    """A special tile keeps much of its plain kind's colour."""
+    """A special tile keeps much of its plain kind's colour. A blank among pictures is a cover."""
+    if looks.contrast[cell] < CONFIG.flat <= looks.contrast[models].min():
+        return True
     piece = looks.pixels[:, HEART & (looks.figures[cell] | CORE)].astype(np.int16)
     shared = widest(abs(piece[models] - piece[cell])) < CONFIG.related
     return bool(shared.mean(axis=1).max() > CONFIG.related_share)

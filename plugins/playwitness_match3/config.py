@@ -13,7 +13,7 @@ class ReaderConfig(Record):
     max_cell_aspect: float = 1.4  # A longer cell is a row of a table.
     search_pixels: int = 300_000  # Repetition is sought in a picture shrunk to about this size.
     edge_cap: int = 24  # Stronger edges count no more, so that bold text cannot outvote a board.
-    max_pitches: int = 4  # Peaks tried on each axis: the pitch, its double, and some clutter.
+    max_pitches: int = 5  # Peaks tried on each axis: the pitch, its double, and some clutter.
     twin_share: float = 0.4  # Of the usual distance between cells. Nearer cells are twins.
     loose_share: float = 0.55  # The same for a cell before other scenery than its twin.
     min_changes: float = 0.35  # Of the neighbours along a line. On a board most differ.

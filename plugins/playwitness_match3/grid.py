@@ -67,3 +67,12 @@ def sample_cells(image: Image, grid: Grid, samples: int) -> Any:
     size = grid.columns * samples, grid.rows * samples
     small = cv2.resize(board, size, interpolation=cv2.INTER_AREA)
     return small.reshape(grid.rows, samples, grid.columns, samples, 3).swapaxes(1, 2)
+
+
+def distances_between(rows: Any) -> Any:
+    """The root mean square difference between every two rows."""
+    rows = rows - rows.mean(axis=-2, keepdims=True)
+    norms = (rows**2).sum(axis=-1)
+    products = np.einsum("...ik,...jk->...ij", rows, rows)
+    squares = norms[..., None] + norms[..., None, :] - 2 * products
+    return np.sqrt(np.maximum(squares, 0) / rows.shape[-1])

@@ -5,7 +5,7 @@ whose cells have twins in it. A pattern has no differing cells and a picture no 
 has both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple
 from itertools import chain, islice
 from typing import Any
@@ -15,16 +15,17 @@ import numpy as np
 from playwitness.vision.lattices import find_boards
 from playwitness.vision.pictures import Image
 from playwitness.vision.shapes import find_shapes
+from playwitness_match3.centring import centred_on_edges, centred_on_likeness
 from playwitness_match3.config import CONFIG
-from playwitness_match3.grid import Grid, sample_cells
+from playwitness_match3.grid import Grid, distances_between, sample_cells
 from playwitness_match3.repetition import repeating_patches
 
 __all__ = ["Grid", "find_grid"]
 
-MAX_GUESSES = 12
+LIKELY_GUESSES = 2
+"""These are worth centring in both ways."""
+MAX_GUESSES = 10
 """From repetition. Later ones are noise, and each costs some milliseconds on a page of no board."""
-PHASES = 16
-"""Offsets tried within one pitch."""
 THUMBNAIL = 8
 """Samples along a cell's side when looking for twins: coarse, to forgive a rough pitch."""
 MAX_OVERHANG = 0.2
@@ -33,10 +34,21 @@ MAX_OVERHANG = 0.2
 
 def find_grid(image: Image) -> Grid | None:
     """The board of 5x5 to 12x12 cells in the picture, or as much of it as the picture shows."""
+    if min(image.shape[:2]) < CONFIG.min_side * CONFIG.min_pitch:
+        return None
+    guesses = chain(islice(repeating_patches(image), MAX_GUESSES), _from_shapes(image))
+    return _best(image, guesses, centred_on_likeness) or _best(
+        image, islice(repeating_patches(image), LIKELY_GUESSES), centred_on_edges
+    )
+
+
+def _best(
+    image: Image, guesses: Iterator[Grid], centre: Callable[[Image, Grid], Grid]
+) -> Grid | None:
     best, best_share = None, CONFIG.min_twinned
-    for guess in chain(islice(repeating_patches(image), MAX_GUESSES), _from_shapes(image)):
-        rough = _extended(image, _centred(image, guess))
-        grid = rough and _extended(image, _centred(image, rough))
+    for guess in guesses:
+        rough = _extended(image, centre(image, guess))
+        grid = rough and _extended(image, centre(image, rough))
         if grid and (share := _twinned_share(image, grid)) > best_share:
             best, best_share = grid, share
             if share >= CONFIG.sure_twinned:
@@ -56,39 +68,6 @@ def _from_shapes(image: Image) -> Iterator[Grid]:
         )
         rows, columns = (min(len(line), CONFIG.max_side) for line in (board.rows, board.columns))
         yield Grid(rows, columns, x - width / 2, y - height / 2, width, height)
-
-
-def _centred(image: Image, grid: Grid) -> Grid:
-    cells = sample_cells(image, grid, PHASES).astype(np.float32)
-    down, across = _offset(cells.transpose(1, 0, 3, 2, 4)), _offset(cells)
-    return grid.part(down, across, grid.rows, grid.columns)
-
-
-def _offset(cells: Any) -> float:
-    """How far right the pieces' middles are from the cells', in cells.
-
-    Across a piece's middle, two cells that are alike on the left are alike on the right. Across
-    the gap between pieces, one side says nothing about the other.
-    """
-    strips = np.concatenate([cells[:, :-1], cells[:, 1:]], axis=3)[:, :, ::2]
-    strips = strips.transpose(3, 0, 1, 2, 4).reshape(2 * PHASES, -1, PHASES // 2 * 3)
-    apart = _distances(strips[:, :: 1 + strips.shape[1] // 64])
-    pairs = apart[:, *np.triu_indices(apart.shape[1], 1)]
-    sums = np.cumsum(pairs - pairs.mean(axis=1, keepdims=True), axis=0)
-    start, middle, end = (sums[n : n + PHASES] for n in (0, PHASES // 2, PHASES))
-    agreement = ((middle - start) * (end - middle)).mean(axis=1)
-    turn = np.exp(2j * np.pi * (np.arange(PHASES) + 1) / PHASES)
-    offset = float(np.angle(agreement @ turn) / (2 * np.pi))
-    return offset + _to_gap(pairs.mean(axis=1)[:PHASES], offset)
-
-
-def _to_gap(variety: Any, offset: float) -> float:
-    """From a cell's edge to the middle of the gap between pieces, which lopsided ones displace."""
-    places = ((np.arange(PHASES) + 0.5) / PHASES - offset + 0.5) % 1 - 0.5
-    near = abs(places) < 0.3
-    floor = variety[near].min()
-    weights = np.maximum(floor + (variety.max() - floor) / 4 - variety, 0) * near
-    return float(weights @ places / weights.sum()) if floor < 0.4 * variety.max() else 0.0
 
 
 def _extended(image: Image, seed: Grid) -> Grid | None:
@@ -124,9 +103,11 @@ class _Twins:
         np.fill_diagonal(apart, np.inf)
         nearest = apart[:, seed].min(axis=1)
         self._apart = apart
-        self._drawn = thumbnails.std(axis=1).max(axis=1) > usual / 3
+        middles = thumbnails.reshape(-1, THUMBNAIL, THUMBNAIL, 3)[:, 2:-2, 2:-2]
+        detail = middles.std(axis=(1, 2)).max(axis=1)
+        self._drawn = detail > usual / 3
         noise = 3 * np.median(nearest[seed]) + CONFIG.min_contrast
-        self._close = min(CONFIG.twin_share * usual, noise)
+        self._close = np.minimum(CONFIG.twin_share * usual, np.maximum(noise, detail / 3))
         self._loose = nearest < min(CONFIG.loose_share * usual, noise + usual / 4)
 
     def span(self, lines: Any) -> slice:
@@ -147,7 +128,7 @@ class _Twins:
 
     def _has_pieces(self, line: Any, board: Any) -> bool:
         """One plain colour proves nothing, since the page may have it too."""
-        known = line[self._apart[line][:, board.ravel()].min(axis=1) < self._close]
+        known = line[self._apart[line][:, board.ravel()].min(axis=1) < self._close[line]]
         return bool(self._drawn[known].any() or self._unlike[known][:, known].any())
 
 
@@ -206,13 +187,4 @@ def _between(thumbnails: Any) -> Any:
     """The middle weighs most, since scenery shows around a piece."""
     bell = np.hanning(THUMBNAIL + 2)[1:-1].astype(np.float32)
     weights = np.outer(bell, bell).reshape(-1, 1) / (bell**2).mean()
-    return _distances((thumbnails * weights).reshape(len(thumbnails), -1))
-
-
-def _distances(rows: Any) -> Any:
-    """The root mean square difference between every two rows."""
-    rows = rows - rows.mean(axis=-2, keepdims=True)
-    norms = (rows**2).sum(axis=-1)
-    products = np.einsum("...ik,...jk->...ij", rows, rows)
-    squares = norms[..., None] + norms[..., None, :] - 2 * products
-    return np.sqrt(np.maximum(squares, 0) / rows.shape[-1])
+    return distances_between((thumbnails * weights).reshape(len(thumbnails), -1))

@@ -1,5 +1,6 @@
 """How far apart two looks are, once one is moved to where it best fits the other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,11 +63,18 @@ class Model:
         """For each cell, how far each sample is from the model's, and how far its mean colour."""
         values, lows, highs = looks.inner_ranges(self._tolerance.slip)[:, among]
         value, low, high, figure = self._fitted(values)
-        sizes = widest(np.maximum(_excess(values, low, high), _excess(value, lows, highs)))
+        lighter = np.maximum(_less(values, high), _less(lows, value))
+        darker = np.maximum(_less(low, values), _less(value, highs))
+        sizes = widest(np.maximum(lighter, darker))
         figure, inside = figure[..., 0] > 200, within > RADIUS
         shared = figure & looks.figures[among]
         if self._tolerance.backdrop:
-            sizes, areas = self._less_backdrop(sizes, figure, looks, among), [shared]
+            either = figure | looks.figures[among]
+            unsure = self._less_backdrop(lighter, darker, either, looks, among)
+            sizes, areas = (
+                np.maximum(sizes * (shared | _reshaped(figure, cv2.erode, 3)), unsure),
+                [shared],
+            )
         else:
             areas = [shared, np.broadcast_to(RADIUS < 0.4, shared.shape)]
         return sizes * inside, _tint(values, value, np.stack(areas, axis=1) & inside)
@@ -80,29 +88,32 @@ class Model:
         places = SHIFTED[(self._costs - 2 * products).argmin(axis=1)].reshape(-1, SIDE, SIDE)
         return [each.reshape(DOUBLED**2, -1).take(places, axis=0) for each in self._doubled]
 
-    def _less_backdrop(self, sizes: Any, figure: Any, looks: Looks, among: Any) -> Any:
-        """The less surely a sample is in both pieces, the more of it the backdrops may explain."""
-        both, either = figure & looks.figures[among], figure | looks.figures[among]
-        backdrops = widest(abs(looks.surrounds[among] - self._surround))
-        kept = np.maximum(sizes * both, _less(sizes, backdrops) * either)
+    def _less_backdrop(
+        self, lighter: Any, darker: Any, pieces: Any, looks: Looks, among: Any
+    ) -> Any:
+        """What backdrops cannot explain, as they show through a shadow or blend into an outline."""
+        change = np.repeat((looks.surrounds[among] - self._surround)[:, None, None], SIDE, axis=2)
+        up, down = (np.maximum(each, 0).astype(np.uint8) for each in (change, -change))
+        sizes = widest(np.maximum(_less(lighter, up), _less(darker, down)))
         if not self._tolerance.outlines:
-            return kept
-        grown = cv2.dilate(either.reshape(-1, SIDE).view(np.uint8), np.ones((5, 5), np.uint8))
-        at_outline = _less(sizes, backdrops + looks.unrest[among] + self._unrest)
-        return np.maximum(kept, at_outline * grown.reshape(sizes.shape))
+            return sizes * pieces
+        unrest = np.minimum(looks.unrest[among] + self._unrest, 255).astype(np.uint8)
+        outlines = _less(sizes, unrest[:, None, None]) * _reshaped(pieces, cv2.dilate, 5)
+        return np.maximum(sizes * pieces, outlines)
 
 
-def _less(sizes: Any, amounts: Any) -> Any:
-    allowed = np.minimum(amounts, 255).astype(np.uint8)[:, None, None]
-    return np.maximum(sizes, allowed) - allowed
+def _reshaped(masks: Any, how: Callable[[Any, Any], Any], size: int) -> Any:
+    rows = masks.reshape(-1, SIDE).view(np.uint8)
+    return how(rows, np.ones((size, size), np.uint8)).reshape(masks.shape) > 0
+
+
+def _less(values: Any, amounts: Any) -> Any:
+    """Subtraction that stops at zero."""
+    return np.maximum(values, amounts) - amounts
 
 
 def _doubled(cell: Any) -> Any:
     return cv2.warpAffine(cell, np.array([[2.0, 0, 0], [0, 2, 0]]), (DOUBLED, DOUBLED))
-
-
-def _excess(values: Any, low: Any, high: Any) -> Any:
-    return np.maximum(values, high) - high + (low - np.minimum(values, low))
 
 
 def _worst_patch(sizes: Any) -> Any:

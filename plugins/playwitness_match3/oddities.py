@@ -6,7 +6,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from playwitness_match3.classes import Sorting, classes_within
+from playwitness_match3.classes import (
+    HIGHLIGHT_REACH,
+    Sorting,
+    classes_within,
+    within_one_highlight,
+)
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid
 from playwitness_match3.likeness import Model
@@ -61,32 +66,31 @@ def under_highlights(looks: Looks, sorting: Sorting, odd: Any, grid: Grid) -> di
     on one side, or on the piece itself, may mean a special tile.
     """
     per_frame = grid.rows * grid.columns
-    found: dict[int, int] = {}
     trials = _trials(looks, sorting) if len(odd) and sorting.models else []
+    found: dict[int, int] = {}
     for frame in range(len(looks) // per_frame):
         cells = [int(cell) for cell in odd if cell // per_frame == frame]
-        if len(cells) > (1 - CONFIG.min_grouped) * per_frame + 9 or not sorting.models:
+        if len(cells) > (1 - CONFIG.min_grouped) * per_frame + HIGHLIGHT_REACH**2:
             continue
         matches = {cell: match for cell in cells if (match := _match(looks, sorting, trials, cell))}
-        selected = [cell for cell, (_, all_round) in matches.items() if all_round]
-        centres = [a for a in selected if all(_touch(a, b, grid) for b in selected)]
-        for cell, (label, _) in matches.items():
-            faint = sorting.apart[label, cell] < CONFIG.distinct
-            if faint or any(_touch(cell, other, grid) for other in centres):
-                found[cell] = label
+        faint = {c for c, match in matches.items() if sorting.apart[match[0], c] < CONFIG.distinct}
+        marked = matches.keys() - faint
+        is_selection = any(matches[cell][1] for cell in marked)
+        places = [divmod(cell, grid.columns) for cell in marked]
+        known = matches if is_selection and within_one_highlight(places) else faint
+        found |= {cell: matches[cell][0] for cell in known}
     return found
-
-
-def _touch(a: int, b: int, grid: Grid) -> bool:
-    (row, column), (other_row, other_column) = divmod(a, grid.columns), divmod(b, grid.columns)
-    return max(abs(row - other_row), abs(column - other_column)) <= 1
 
 
 def _trials(looks: Looks, sorting: Sorting) -> list[Trial]:
     """Ever laxer ways to compare a cell's middle, of those that still tell the classes apart."""
     base = replace(sorting.tolerance, slip=max(sorting.tolerance.slip, 1.0))
-    ways = [(WIDE, base), (NARROW, base), (WIDE, replace(base, backdrop=True, outlines=False))]
-    trials = []
+    ways = [(WIDE, base), (NARROW, base)]
+    # Where each kind has a tile of its own colour, what is around its symbol is no backdrop.
+    if base.backdrop or np.ptp(looks.surrounds[sorting.models], axis=0).max() < CONFIG.distinct:
+        bare = replace(base, backdrop=True, outlines=False)
+        ways.append((WIDE, bare))
+    trials: list[Trial] = []
     for radius, tolerance in ways:
         models = [Model(looks, each, tolerance) for each in sorting.models]
         between = np.array([model.distances(looks, sorting.models, radius) for model in models])

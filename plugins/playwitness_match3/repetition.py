@@ -25,7 +25,7 @@ def repeating_patches(image: Image) -> Iterator[Grid]:
     shortest, longest = CONFIG.min_pitch // shrink, min(small.shape[:2]) // CONFIG.min_side + 1
     widths, heights = (_pitches(_echo(edges), shortest, longest) for edges in (across, down))
     # Most cells are square, and clutter may hide their pitch on one axis.
-    pairs = {(pitch, pitch): 0.0 for pitch in (*widths, *heights)} | {
+    pairs = {(pitch, pitch): 0.0 for pitch in [*widths][:2] + [*heights][:2]} | {
         (w, h): a * b if abs(w / h - 1) < 0.1 else -1 / (a * b)
         for w, a in widths.items()
         for h, b in heights.items()
