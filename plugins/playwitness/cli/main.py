@@ -128,6 +128,23 @@ def check(
 
 
 @app.command()
+def report(
+    folder: Annotated[
+        Path | None,
+        Argument(help="An output folder of check, or Allure results. Default: the usual output."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where the report and its history go.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Build the Allure report of a batch, with Allure's own generator."""
+    from playwitness.cli.report import report as build
+
+    _say(build(folder, out, config))
+
+
+@app.command()
 def verify(run_dir: RunDir, config: Config = None) -> None:
     """Check, with no browser, that a run's evidence supports its decision."""
     from playwitness import verification

@@ -1,13 +1,14 @@
-"""A game's result as Allure shows it: a readable title, its frames and its decision."""
+"""Puts a game's result in the place of the bare one that allure-pytest makes for its test."""
 
 from pathlib import Path
 
-import allure
-from allure_commons import model2, plugin_manager
-from allure_commons.utils import md5, now, uuid4
+from allure_commons import hookimpl, plugin_manager
+from allure_commons.model2 import TestResult
+from allure_commons.utils import now
 
 from playwitness.evidence.folder import open_run
-from playwitness.harness.wording import OUTCOME_WORDS, as_text, printable
+from playwitness.harness.allure_result import allure_result
+from playwitness.harness.wording import printable
 from playwitness.intake.games import Game
 from playwitness.review.rolls import deciding_roll
 from playwitness.review.wording import describe_action
@@ -15,10 +16,9 @@ from playwitness_contracts.result import Result
 
 MAX_FRAMES = 12
 """Allure copies every attachment. The evidence page has the whole roll."""
-DOCUMENTS = {
-    "feedback.md": allure.attachment_type.TEXT,
-    "decision.json": allure.attachment_type.JSON,
-}
+OURS = ("name", "testCaseId", "historyId", "descriptionHtml", "parameters", "start", "stop")
+FROM_THE_PATH = ("parentSuite", "suite", "package")
+"""Labels that allure-pytest takes from the test's file, which would scatter a genre's games."""
 
 
 def key_frames(result: Result) -> list[tuple[str, Path]]:
@@ -37,28 +37,42 @@ def key_frames(result: Result) -> list[tuple[str, Path]]:
 
 
 def describe(result: Result, frames: list[tuple[str, Path]]) -> None:
-    allure.dynamic.title(printable(result.game))
-    allure.dynamic.feature(result.profile)
-    allure.dynamic.tag(OUTCOME_WORDS[result.outcome])
-    for caption, path in frames:
-        allure.attach.file(path, caption, allure.attachment_type.PNG)
-    for name, kind in DOCUMENTS.items():
-        if (result.run_dir / name).is_file():
-            allure.attach.file(result.run_dir / name, name, kind)
+    """Call it while the game's test is running."""
+    plugin_manager.register(_Rewrite(_described(result, frames)))
 
 
 def report_lost(nodeid: str, game: Game, result: Result) -> None:
-    """A dead worker writes nothing, so write its result under the history that it would have."""
-    file, _, test = nodeid.partition("::")
-    full_name = f"{file.rpartition('.')[0].replace('/', '.')}#{test.partition('[')[0]}"
-    lost = model2.TestResult(
-        uuid=uuid4(),
-        name=printable(game.id),
-        fullName=full_name,
-        historyId=md5(full_name, game),
-        status=model2.Status.BROKEN,
-        statusDetails=model2.StatusDetails(message=as_text(result)),
-        start=now(),
-        stop=now(),
-    )
-    plugin_manager.hook.report_result(result=lost)
+    """A dead worker writes nothing, so write its result for it."""
+    if plugin_manager.hook.report_result.get_hookimpls():
+        lost = _described(result, [])
+        lost.name, lost.fullName = printable(game.id), printable(nodeid)
+        plugin_manager.hook.report_result(result=lost)
+
+
+def _described(result: Result, frames: list[tuple[str, Path]]) -> TestResult:
+    described, files = allure_result(result, frames, now())
+    for name, body in files.items():
+        plugin_manager.hook.report_attached_data(body=body, file_name=name)
+    return described
+
+
+class _Rewrite:
+    """Waits for the result to be written, as allure-pytest changes it until the test has ended."""
+
+    def __init__(self, described: TestResult) -> None:
+        self._described = described
+
+    @hookimpl(tryfirst=True)
+    def report_result(self, result: TestResult) -> None:
+        plugin_manager.unregister(self)
+        described = self._described
+        for name in OURS:
+            setattr(result, name, getattr(described, name))
+        # Another status means that something besides the game failed, and pytest's words say what.
+        if result.status == described.status:
+            result.statusDetails = described.statusDetails
+        kept = [label for label in result.labels if label.name not in FROM_THE_PATH]
+        result.labels = described.labels + kept
+        result.titlePath = []
+        result.steps = described.steps + result.steps
+        result.attachments = described.attachments + result.attachments

@@ -1,0 +1,84 @@
+"""`playwitness report`: the Allure report of an output folder, or of a folder of Allure results."""
+
+import shlex
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from allure_commons.logger import AllureFileLogger
+from pydantic import ValidationError
+
+from playwitness.evidence.folder import DECISION
+from playwitness.evidence.seal import BrokenEvidence
+from playwitness.harness.allure_report import key_frames
+from playwitness.harness.allure_result import allure_result
+from playwitness.harness.recorder import RESULTS_FILE
+from playwitness.harness.wording import shown
+from playwitness.intake.errors import UsageError
+from playwitness.intake.games import absolute
+from playwitness.intake.settings import load_settings
+from playwitness.review.allure_site import (
+    RESULT_FILES,
+    build_report,
+    find_generator,
+    fits_one_file,
+)
+from playwitness_contracts.base import content_hash
+from playwitness_contracts.result import Result
+
+
+def report(folder: Path | None, out: Path | None, config: Path | None) -> str:
+    """Builds the report, and says how to open it."""
+    usual = load_settings(config, {"out": out}).out
+    folder = absolute(folder) if folder else load_settings(config).out
+    if (folder / RESULTS_FILE).is_file():
+        return _from_runs(_batch(folder), usual if out else folder)
+    if names := sorted(file.name for file in folder.glob(RESULT_FILES)):
+        # Not among the results, where --clean-alluredir would erase the history.
+        return _build(find_generator(), folder, usual, names)
+    raise UsageError(
+        f"{shown(folder)} holds neither {RESULTS_FILE} nor Allure results. "
+        "Name the output folder of `playwitness check`, or the folder given to --alluredir."
+    )
+
+
+def _from_runs(batch: list[Result], out: Path) -> str:
+    generator = find_generator()
+    with TemporaryDirectory() as results:
+        for result in batch:
+            _write(result, AllureFileLogger(results))
+        return _build(generator, Path(results), out, sorted(each.run_dir.name for each in batch))
+
+
+def _batch(folder: Path) -> list[Result]:
+    """Runs are looked for beside the records, so a folder that came from another machine works."""
+    file = folder / RESULTS_FILE
+    try:
+        batch = [Result.model_validate_json(line) for line in file.read_bytes().splitlines()]
+    except ValidationError as error:
+        raise UsageError(f"{shown(file)} is damaged. Run the check again.") from error
+    if not batch:
+        raise UsageError(f"{shown(file)} is empty. Run the check again.")
+    return [
+        each.model_copy(update={"run_dir": folder.joinpath(*each.run_dir.parts[-2:])})
+        for each in batch
+    ]
+
+
+def _write(result: Result, results: AllureFileLogger) -> None:
+    try:
+        frames = key_frames(result)
+    except BrokenEvidence as error:
+        raise UsageError(f"Cannot report {shown(result.run_dir)}: {error}") from error
+    sealed_ms = round((result.run_dir / DECISION).stat().st_mtime * 1000)
+    described, files = allure_result(result, frames, sealed_ms)
+    for name, body in files.items():
+        results.report_attached_data(body, name)
+    results.report_result(described)
+
+
+def _build(generator: str, results: Path, out: Path, names: list[str]) -> str:
+    built = build_report(generator, results, out, content_hash(names))
+    if fits_one_file(results):
+        return f"Allure report: {shown(built / 'index.html')}"
+    command = shlex.join([generator, "open", shown(built)])
+    return f"The Allure report is too large for one file, so it needs a server. Run: {command}"
