@@ -72,21 +72,20 @@ def within_one_highlight(positions: Any) -> bool:
 def _tolerances(looks: Looks, grid: Grid) -> list[Tolerance]:
     """Strictest first: for a still board, one whose pieces sway, and one that is unevenly lit."""
     pixel = CONFIG.samples / min(grid.cell_width, grid.cell_height)
-    backdrops = (True,) if _has_scenery(looks, grid) else (False, True)
+    backdrops = _backdrop_choices(looks, grid)
     slips = min(max(pixel, 0.6), 1.0), MAX_SLIP
     ladder = [Tolerance(slip, backdrop) for slip in slips for backdrop in backdrops]
-    return [*ladder, Tolerance(slips[-1], backdrop=True, outlines=False, tint=False)]
+    return [*ladder, Tolerance(slips[-1], backdrops[-1], outlines=False, tint=False)]
 
 
-def _has_scenery(looks: Looks, grid: Grid) -> bool:
-    """Whether what surrounds a piece depends on where it is: a chequer, stripes or a picture."""
-    first = slice(grid.rows * grid.columns)
-    # Scenery that shows only in the gaps between tiles does not reach this far in.
-    corners = np.median(looks.pixels[first][:, [1, 1, -2, -2], [1, -2, 1, -2]], axis=1)
-    return _is_local(looks.surrounds[first], grid) and _is_local(corners, grid)
+def _backdrop_choices(looks: Looks, grid: Grid) -> tuple[bool, ...]:
+    """Whether to leave out what is around the pieces.
 
-
-def _is_local(colours: Any, grid: Grid) -> bool:
+    It is a backdrop if it depends on the place, as a chequer or a picture does, and the piece's own
+    tile if it varies widely but not by place.
+    """
+    first = looks.pixels[: grid.rows * grid.columns]
+    colours = np.median(first[:, [1, 1, -2, -2], [1, -2, 1, -2]], axis=1)
     anywhere = abs(colours[:, None] - colours).max(axis=2).mean()
     board = colours.reshape(grid.rows, grid.columns, 3)
     neighbours = (
@@ -95,7 +94,9 @@ def _is_local(colours: Any, grid: Grid) -> bool:
         (board[1:], board[:-1]),
     )
     nearby = min(abs(a - b).max(axis=2).mean() for a, b in neighbours)
-    return bool(anywhere > 1 and nearby < 0.65 * anywhere)
+    if nearby > CONFIG.tile_step and nearby > anywhere / 3:
+        return (False,)
+    return (True,) if anywhere > 1 and nearby < CONFIG.local_share * anywhere else (False, True)
 
 
 def _sorted(looks: Looks, tolerance: Tolerance, frames: int, *, strict: bool) -> Sorting:
@@ -141,13 +142,15 @@ def _kinds(looks: Looks, groups: list[Any], frames: int) -> list[int]:
     sizes = {_typical(looks, group): len(group) for group in groups if len(group) > frames}
     share = sum(sizes.values()) / max(len(sizes), 1)
     common = [model for model, size in sizes.items() if size >= CONFIG.rare_share * share]
-    return [model for model in sizes if model in common or not _is_variant(looks, model, common)]
+    kinds = [model for model in sizes if model in common or not _is_variant(looks, model, common)]
+    blank = [model for model in kinds if looks.contrast[model] < CONFIG.flat]
+    # The one blank look among pictures is a hole or a cover.
+    is_cover = len(blank) == 1 and not looks.enclosed[blank].any()
+    return [model for model in kinds if not (is_cover and model in blank)]
 
 
 def _is_variant(looks: Looks, cell: int, models: list[int]) -> bool:
-    """A special tile keeps much of its plain kind's colour. A blank among pictures is a cover."""
-    if looks.contrast[cell] < CONFIG.flat <= looks.contrast[models].min():
-        return True
+    """A special tile keeps much of its plain kind's colour."""
     piece = looks.pixels[:, HEART & (looks.figures[cell] | CORE)].astype(np.int16)
     shared = widest(abs(piece[models] - piece[cell])) < CONFIG.related
     return bool(shared.mean(axis=1).max() > CONFIG.related_share)

@@ -29,6 +29,8 @@ class ReaderConfig(Record):
     distinct: float = 24.0  # Kinds that are nearer than this look alike.
     tint_weight: float = 2.0  # A shift of the whole piece's colour is no noise, so it counts more.
     outline_step: int = 14  # Between neighbouring samples. A backdrop ends at a greater step.
+    local_share: float = 0.65  # A backdrop differs less between neighbours than across the board.
+    tile_step: int = 45  # Between the corners of neighbours. Tiles differ more; scenery does not.
     flat: int = 16  # A cell whose colours span less has nothing drawn in it.
     dull: int = 40  # A colour this near to grey may be a hole.
     min_classes: int = 3

@@ -72,11 +72,11 @@ class Model:
             either = figure | looks.figures[among]
             unsure = self._less_backdrop(lighter, darker, either, looks, among)
             sizes, areas = (
-                np.maximum(sizes * (shared | _reshaped(figure, cv2.erode, 3)), unsure),
+                np.maximum(sizes * _surely_piece(figure, shared), unsure),
                 [shared],
             )
         else:
-            areas = [shared, np.broadcast_to(RADIUS < 0.4, shared.shape)]
+            areas = [shared, (RADIUS < 0.4) & ~_reshaped(figure, cv2.dilate, 5)]
         return sizes * inside, _tint(values, value, np.stack(areas, axis=1) & inside)
 
     def _fitted(self, values: Any) -> list[Any]:
@@ -100,6 +100,12 @@ class Model:
         unrest = np.minimum(looks.unrest[among] + self._unrest, 255).astype(np.uint8)
         outlines = _less(sizes, unrest[:, None, None]) * _reshaped(pieces, cv2.dilate, 5)
         return np.maximum(sizes * pieces, outlines)
+
+
+def _surely_piece(figure: Any, shared: Any) -> Any:
+    """A figure's fringe may be a shadow. A cell that lacks most of the figure has no excuse."""
+    lacking = 2 * shared.sum(axis=(1, 2)) < figure.sum(axis=(1, 2))
+    return shared | _reshaped(figure, cv2.erode, 3) | (figure & lacking[:, None, None])
 
 
 def _reshaped(masks: Any, how: Callable[[Any, Any], Any], size: int) -> Any:

@@ -1,0 +1,113 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from playwitness_match3.lattice import find_grid
+from playwitness_match3.reader import read_board, read_together
+from playwitness_match3.solver import swap_set
+from tests.support.boards import BACKDROPS, FLAWS, HIGHLIGHTS, STYLES, generate, partition
+from tests.support.swap_oracle import oracle_swaps, swapped
+
+
+def board_of(seed, flaw=None, **chosen):
+    usual = {"page": (640, 520), "rows": 8, "columns": 7, "highlight": None, "backdrop": "flat"}
+    return generate(seed, flaw, **usual | chosen)
+
+
+def read_frames(*boards):
+    images = [board.image() for board in boards]
+    return read_together(images, find_grid(images[0]))
+
+
+MAY_ABSTAIN = {("shapes", "gradient"), ("shapes", "scenic"), ("emoji", "scenic")}
+"""Small pieces that differ only in outline, or are pale, on an uneven backdrop: a known limit."""
+
+
+@pytest.mark.parametrize(("style", "backdrop"), list(product(STYLES, BACKDROPS)))
+def test_every_cell_and_every_swap_is_read(style, backdrop):
+    board = board_of(len(style) * len(backdrop), style=style, backdrop=backdrop)
+    projection = read_board(board.image())
+    if projection.reason and (style, backdrop) in MAY_ABSTAIN:
+        pytest.xfail(f"the reader abstains: {projection.reason}")
+    assert (projection.status, projection.reason) == ("resolved", None)
+    assert partition(projection.classes) == partition(board.kinds)
+    assert [swap.pair for swap in swap_set(projection).candidates] == oracle_swaps(board.kinds)
+
+
+def test_swaying_pieces_keep_their_classes():
+    board = board_of(4, style="sprites", sway=0.03)
+    assert partition(read_board(board.image()).classes) == partition(board.kinds)
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+@pytest.mark.parametrize("style", ["plain", "sprites", "symbols", "emoji"])
+def test_a_flawed_board_is_not_resolved(style, flaw):
+    projection = read_board(board_of(5, flaw, style=style).image())
+    assert (projection.grid.rows, projection.grid.columns) == (8, 7)
+    assert (projection.status, swap_set(projection).candidates) == ("indeterminate", ())
+
+
+def test_only_the_special_tile_is_in_doubt():
+    board = board_of(5, "special", style="sprites")
+    (odd,) = (cell for cell in read_board(board.image()).cells if cell.state != "classified")
+    assert (odd.cell, odd.state, odd.class_id) == (board.marked, "ambiguous", None)
+    assert len(odd.alternatives) == 2
+
+
+def test_two_kinds_are_too_few():
+    board = board_of(5, style="sprites")
+    board.kinds = [[kind % 2 for kind in row] for row in board.kinds]
+    assert read_board(board.image(), find_grid(board_of(5, style="sprites").image())).reason == (
+        "class_count_out_of_range"
+    )
+
+
+@pytest.mark.parametrize("highlight", HIGHLIGHTS)
+@pytest.mark.parametrize("style", ["plain", "sprites"])
+def test_a_selected_piece_keeps_its_class_or_is_ambiguous(style, highlight):
+    board = board_of(7, style=style)
+    before, selected = read_frames(board, replace(board, highlight=highlight))
+    assert before.status == "resolved"
+    changed = {
+        (b.cell, b.state)
+        for a, b in zip(before.cells, selected.cells, strict=True)
+        if a.class_id != b.class_id
+    }
+    glowing = product(*((n - 1, n, n + 1) for n in board.marked)) if highlight == "glow" else ()
+    assert changed <= {(cell, "ambiguous") for cell in glowing}
+
+
+def test_frames_share_their_class_ids():
+    board = board_of(4, style="emoji", backdrop="chequer")
+    column = next(n for n, kind in enumerate(board.kinds[0]) if kind != board.kinds[0][0])
+    pair = (0, 0), (0, column)
+    before, after = read_frames(board, replace(board, kinds=swapped(board.kinds, *pair)))
+    assert before.classes[0][0] == "vc01" != after.classes[0][0]
+    assert [list(row) for row in after.classes] == swapped(before.classes, *pair)
+
+
+@pytest.mark.parametrize("backdrop", ["flat", "cells", "chequer"])
+@pytest.mark.parametrize("style", ["plain", "sprites", "symbols", "photos"])
+def test_a_cleared_run_reads_as_holes(style, backdrop):
+    board = board_of(6, style=style, backdrop=backdrop)
+    kinds = [[None, None, None, *board.kinds[0][3:]], *board.kinds[1:]]
+    before, after = read_frames(board, replace(board, kinds=kinds))
+    if (style, backdrop) == ("plain", "chequer") and after.reason == "doubtful_cells":
+        pytest.xfail("among plain tiles, holes of two colours may be taken for odd tiles")
+    assert (before.status, after.reason) == ("resolved", "empty_cells")
+    assert after.empty == {(0, 0), (0, 1), (0, 2)}
+    assert after.classes[1:] == before.classes[1:]
+
+
+def test_the_hash_repeats_and_follows_the_cells():
+    board = board_of(4, style="plain")
+    other = replace(board, kinds=board.kinds[::-1])
+    first, again, changed = (read_board(each.image()).hash for each in (board, board, other))
+    assert first == again != changed
+
+
+def test_a_blank_picture_has_no_board():
+    projection = read_board(np.zeros((400, 400, 3), np.uint8))
+    assert (projection.reason, projection.grid, projection.classes) == ("no_board", None, ())
