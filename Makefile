@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PAGE_SCRIPTS := plugins/playwitness/browser/scripts
+PAGE_SCRIPTS := plugins/playwitness/browser/scripts plugins/playwitness/review/scripts
 
 .PHONY: setup demo test lint schemas lock
 
 setup: .venv/installed
 	@scripts/install-browser.sh $(BIN)/python
+	@scripts/install-allure.sh .venv
 
 .venv/installed: requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -13,8 +14,10 @@ setup: .venv/installed
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
+# The report is built whatever the outcomes, and the exit status is still the check's.
 demo: setup
-	$(BIN)/playwitness check games -n 2 --out reports/demo
+	$(BIN)/playwitness check games -n 2 --out reports/demo; status=$$?; \
+		$(BIN)/playwitness report reports/demo && exit $$status
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadgroup

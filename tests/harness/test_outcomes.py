@@ -66,10 +66,28 @@ def test_allure_shows_the_four_outcomes_under_readable_titles(project):
 
 @pytest.mark.parametrize("name", ["宝石", "broken", "dist"])
 def test_allure_has_the_frames_and_the_decision(project, name):
-    attachments = project.allure()[name]["attachments"]
-    frames = [each["source"] for each in attachments if each["type"] == "image/png"]
+    result = project.allure()[name]
+    attachments = result["attachments"]
+    frames = [each["source"] for each in result["steps"][-1]["attachments"]]
     assert (project.folder / "allure" / frames[-1]).read_bytes().startswith(b"\x89PNG")
     assert "decision.json" in [each["name"] for each in attachments]
+
+
+def test_allure_has_the_games_words_and_time_in_place_of_pytests(project):
+    results = project.allure()
+    for name, words in {"dist": "dist: inconclusive (", "typo": "typo: tester error ("}.items():
+        assert results[name]["statusDetails"]["message"].startswith(words)
+    seconds = {record["game"]: record["seconds"] for record in project.records()}
+    assert results["宝石"]["stop"] - results["宝石"]["start"] == round(seconds["宝石"] * 1000)
+    suites = [each["value"] for each in results["宝石"]["labels"] if "uite" in each["name"]]
+    assert suites == ["smoke"]
+
+
+def test_report_takes_pytests_results_and_keeps_its_history_outside_them(project):
+    done = project.run("playwitness", "report", "allure")
+    assert done.stdout == "Allure report: out/allure-report/index.html\n"
+    assert "1 of 4 accepted" in (project.folder / "out/allure-report/index.html").read_text()
+    assert (project.folder / "out/allure-history.jsonl").read_text().count("\n") == 1
 
 
 def test_a_dead_workers_game_keeps_its_record_and_its_allure_history(project, tmp_path):

@@ -1,13 +1,13 @@
 """`playwitness report`: the Allure report of an output folder, or of a folder of Allure results."""
 
 import shlex
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from allure_commons.logger import AllureFileLogger
 from pydantic import ValidationError
 
-from playwitness.evidence.folder import DECISION
 from playwitness.evidence.seal import BrokenEvidence
 from playwitness.harness.allure_report import key_frames
 from playwitness.harness.allure_result import allure_result
@@ -69,11 +69,17 @@ def _write(result: Result, results: AllureFileLogger) -> None:
         frames = key_frames(result)
     except BrokenEvidence as error:
         raise UsageError(f"Cannot report {shown(result.run_dir)}: {error}") from error
-    sealed_ms = round((result.run_dir / DECISION).stat().st_mtime * 1000)
-    described, files = allure_result(result, frames, sealed_ms)
+    ended = _began(result).timestamp() + result.seconds
+    described, files = allure_result(result, frames, round(ended * 1000))
     for name, body in files.items():
         results.report_attached_data(body, name)
     results.report_result(described)
+
+
+def _began(result: Result) -> datetime:
+    """A run's id starts with its time, which unlike a file's outlasts being copied."""
+    stamp = result.playtest.run_id.rpartition("-")[0]
+    return datetime.strptime(stamp, "%Y%m%d-%H%M%S-%f").replace(tzinfo=UTC)
 
 
 def _build(generator: str, results: Path, out: Path, names: list[str]) -> str:

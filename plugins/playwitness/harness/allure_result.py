@@ -9,7 +9,7 @@ from allure_commons.utils import md5, uuid4
 
 from playwitness.evidence.folder import DECISION, Evidence, open_run
 from playwitness.harness.allure_steps import STATUSES, Files, RollSteps, parameters, step
-from playwitness.harness.wording import OUTCOME_WORDS, details, headline, printable
+from playwitness.harness.wording import details, headline, printable, shown
 from playwitness.review import FEEDBACK
 from playwitness.review.allure_site import CAUSE_LABEL, OUTCOME_LABEL
 from playwitness.review.animation import animated_replay
@@ -29,7 +29,7 @@ def allure_result(
     evidence, files = open_run(result.run_dir), Files()
     # By the game's id alone, so that a history outlives a change of folder or of command.
     identity = md5("playwitness", printable(result.game))
-    shown = TestResult(
+    described = TestResult(
         uuid=uuid4(),
         name=printable(result.game),
         fullName=printable(result.game),
@@ -44,16 +44,16 @@ def allure_result(
     )
     replay = None
     if played := deciding_roll(evidence):
-        shown.steps += RollSteps(*played, result.outcome, evidence.pictures, files)
+        described.steps += RollSteps(*played, result.outcome, evidence.pictures, files)
         replay = animated_replay(played[1].recording, evidence.pictures)
     if replay:
-        shown.steps.append(_frames(frames, files))
-        shown.attachments.append(files.attach("replay", replay, "webp"))
+        described.steps.append(_frames(frames, files))
+        described.attachments.append(files.attach("replay", replay, "webp"))
     for name, suffix in DOCUMENTS.items():
         if (file := result.run_dir / name).is_file():
-            shown.attachments.append(files.attach(name, file.read_bytes(), suffix))
-    shown.descriptionHtml = _description(result, evidence.playtest.request.brief, replay)
-    return shown, files
+            described.attachments.append(files.attach(name, file.read_bytes(), suffix))
+    described.descriptionHtml = _description(result, evidence.playtest.request.brief, replay)
+    return described, files
 
 
 def _labels(result: Result, evidence: Evidence) -> list[Label]:
@@ -61,13 +61,7 @@ def _labels(result: Result, evidence: Evidence) -> list[Label]:
     genre = playtest.genre or (result.profile if playtest.resolution else "no profile")
     fault = played[0].floor.fault if played else None
     cause = ": ".join(filter(None, (result.subtype, fault.kind if fault else None)))
-    labels = {
-        "suite": genre,
-        "feature": genre,
-        "tag": OUTCOME_WORDS[result.outcome],
-        OUTCOME_LABEL: result.outcome,
-        CAUSE_LABEL: cause,
-    }
+    labels = {"suite": genre, OUTCOME_LABEL: result.outcome, CAUSE_LABEL: cause}
     return [Label(name=name, value=printable(value)) for name, value in labels.items() if value]
 
 
@@ -89,15 +83,18 @@ def _setting(evidence: Evidence) -> dict[str, str]:
 
 
 def _frames(frames: list[tuple[str, Path]], files: Files) -> TestStepResult:
-    shown = step("Frames at full size", STATUSES["accept"])
-    shown.attachments = [files.attach(name, path.read_bytes(), "png") for name, path in frames]
-    return shown
+    described = step("Frames at full size", STATUSES["accept"])
+    described.attachments = [files.attach(name, path.read_bytes(), "png") for name, path in frames]
+    return described
 
 
 def _description(result: Result, brief: str, replay: bytes | None) -> str:
     """The replay is here as well as attached, since an attachment shows only once opened."""
     rows = [("brief", printable(brief))] if brief else []
-    rows += [row for row in details(result) if row[0] not in IN_THE_STEPS]
+    feedback = printable(shown(result.run_dir / FEEDBACK))
+    for label, said in details(result):
+        if label not in IN_THE_STEPS:
+            rows.append((label, said.replace(feedback, f"{FEEDBACK}, attached below.")))
     text = "".join(f"<p><b>{label.capitalize()}:</b> {escape(said)}</p>" for label, said in rows)
     if not replay:
         return text

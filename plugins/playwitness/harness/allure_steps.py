@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from allure_commons.model2 import Attachment, Parameter, Status, StatusDetails, TestStepResult
-from allure_commons.utils import uuid4
+from allure_commons.utils import now, uuid4
 
 from playwitness.harness.wording import OUTCOME_WORDS, printable
 from playwitness.review.animation import Panel, side_by_side
@@ -123,7 +123,9 @@ class RollSteps:
 
 
 def step(name: str, status: str, reason: str = "") -> TestStepResult:
-    shown = TestStepResult(name=printable(name), status=status)
+    # A step is not timed, but with no times Allure puts "unknown" beside it, as if a status.
+    moment = now()
+    shown = TestStepResult(name=printable(name), status=status, start=moment, stop=moment)
     if reason.strip() and status != Status.PASSED:
         shown.statusDetails = StatusDetails(message=printable(reason))
     return shown

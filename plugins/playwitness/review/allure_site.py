@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -52,6 +51,9 @@ POLICY = (
 )
 """Holds for whatever another version of Allure, or an attachment, may ask for."""
 
+Facts = dict[str, str]
+"""A result's parameters and labels."""
+
 
 def find_generator() -> str:
     """Beside this Python is where `make setup` puts it."""
@@ -67,7 +69,7 @@ def find_generator() -> str:
 
 
 def fits_one_file(results: Path) -> bool:
-    return sum(file.stat().st_size for file in results.iterdir()) <= MAX_ONE_FILE_BYTES
+    return sum(file.stat().st_size for file in _files(results)) <= MAX_ONE_FILE_BYTES
 
 
 def build_report(generator: str, results: Path, out: Path, batch: str) -> Path:
@@ -75,7 +77,9 @@ def build_report(generator: str, results: Path, out: Path, batch: str) -> Path:
     with TemporaryDirectory() as scratch:
         # Allure reads its paths as patterns, so it gets only plain ones, in a folder of ours.
         home = Path(scratch)
-        shutil.copytree(results, home / "results", ignore=shutil.ignore_patterns(REPORT))
+        (home / "results").mkdir()
+        for file in _files(results):
+            shutil.copyfile(file, home / "results" / file.name)
         (home / HISTORY).write_bytes(read_history(out / HISTORY, without=batch))
         (home / "allurerc.json").write_text(json.dumps(_configuration(results)))
         done = _run([generator, "generate", "results"], home)
@@ -89,13 +93,19 @@ def build_report(generator: str, results: Path, out: Path, batch: str) -> Path:
     return out / REPORT
 
 
+def _files(results: Path) -> list[Path]:
+    return [each for each in results.iterdir() if each.is_file()]
+
+
 def _configuration(results: Path) -> dict[str, Any]:
     look = {"singleFile": fits_one_file(results), "groupBy": ["suite"], "charts": CHARTS}
+    games = _games(results)
     return {
-        "name": "playwitness",
+        "name": _title(games),
+        "hideLabels": ["framework", "host", "language", "thread"],
         "output": REPORT,
         "historyPath": HISTORY,
-        "variables": _environment(results),
+        "variables": _environment(games),
         "categories": [_category(outcome, name) for outcome, name in CATEGORIES.items()],
         "plugins": {"awesome": {"options": look}},
     }
@@ -111,21 +121,31 @@ def _category(outcome: Outcome, name: str) -> dict[str, Any]:
     }
 
 
-def _environment(results: Path) -> dict[str, str]:
-    seen = defaultdict(set)
-    for file in results.glob(RESULT_FILES):
-        result = _read_result(file)
-        if any(label["name"] == OUTCOME_LABEL for label in result.get("labels", ())):
-            for parameter in result.get("parameters", ()):
-                seen[parameter["name"]].add(parameter.get("value", ""))
-    return {name: "; ".join(sorted(seen[name])) for name in ENVIRONMENT if seen[name]}
+def _title(games: list[Facts]) -> str:
+    """Allure's own pass rate leaves out what is skipped, so it would flatter a doubtful batch."""
+    accepted = sum(game[OUTCOME_LABEL] == "accept" for game in games)
+    return f"playwitness: {accepted} of {len(games)} accepted" if games else "playwitness"
 
 
-def _read_result(file: Path) -> Any:
+def _environment(games: list[Facts]) -> dict[str, str]:
+    seen = {name: {game[name] for game in games if name in game} for name in ENVIRONMENT}
+    return {name: "; ".join(sorted(values)) for name, values in seen.items() if values}
+
+
+def _games(results: Path) -> list[Facts]:
+    """Each game's latest result, as Allure takes the earlier ones for retries."""
+    every = sorted(map(_read_result, results.glob(RESULT_FILES)), key=lambda each: each[0])
+    return list({game: facts for _, game, facts in every if OUTCOME_LABEL in facts}.values())
+
+
+def _read_result(file: Path) -> tuple[int, str, Facts]:
     try:
-        return json.loads(file.read_bytes())
+        result = json.loads(file.read_bytes())
     except ValueError as error:
         raise _cannot(f"{file} is not an Allure result ({error}). Remove it.") from error
+    pairs = (*result.get("parameters", ()), *result.get("labels", ()))
+    facts = {pair.get("name"): pair.get("value") for pair in pairs}
+    return result.get("start", 0), result.get("historyId", ""), facts
 
 
 def _replace(report: Path, built: Path) -> None:

@@ -11,7 +11,7 @@ from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Action, Drag, Move, Tap
 from playwitness_contracts.recording import Frame, Recording
 
-PANEL_BOX = (640, 480)
+PANEL_BOX = (640, 420)
 """Half a desktop window, in which a game's text can still be read."""
 MAX_PANELS = 40
 """Each costs a decoding and an encoding, and nobody watches a loop for longer."""
@@ -94,7 +94,9 @@ def _draw(panel: Panel, pictures: Pictures) -> Image.Image:
     # Pillow's own font has little beyond ASCII.
     caption = panel.caption.encode("ascii", "backslashreplace").decode()
     font = ImageFont.load_default(CAPTION_HEIGHT // 2 + 1)
-    ImageDraw.Draw(image).text((GAP, CAPTION_HEIGHT / 2), caption, LETTERS, font, anchor="lm")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, image.width - 1, image.height - 1), outline=BAR)
+    draw.text((GAP, CAPTION_HEIGHT / 2), caption, LETTERS, font, anchor="lm")
     return image
 
 
