@@ -106,5 +106,6 @@ def test_page_text_stays_quoted_and_the_whole_under_2_kb(piece):
 
 
 def test_an_accepted_run_has_no_feedback():
-    assert set(documents(stored.run("accept", None))) == {"evidence.html"}
-    assert set(documents(stored.run())) == {"evidence.html", "feedback.md"}
+    always = {"evidence.html", "thumbnail.svg"}
+    assert set(documents(stored.run("accept", None))) == always
+    assert set(documents(stored.run())) == {*always, "feedback.md"}

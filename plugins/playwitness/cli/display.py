@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from playwitness.harness.recorder import as_json, tally
+from playwitness.harness.recorder import as_json, tally, where_to_look
 from playwitness.harness.wording import OUTCOME_WORDS, details, printable
 from playwitness_contracts.result import Result
 
@@ -68,6 +68,7 @@ class Display:
     def summary(self, results: Sequence[Result]) -> None:
         if self._total > 1 and not self._as_json:
             self._out.print(Text(f"{len(results)} games: {tally(results)}", "bold"))
+            self._out.print(Text(where_to_look(results)))
 
     def problem(self, text: str) -> None:
         self._err.print(Text("\n".join(map(printable, text.splitlines()))))

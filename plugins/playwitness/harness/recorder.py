@@ -12,6 +12,7 @@ from playwitness.harness.wording import OUTCOME_WORDS, as_text, printable, shown
 from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game
+from playwitness.review.index import INDEX, is_index, write_index
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import TesterError
 
@@ -27,7 +28,8 @@ class Recorder:
         self.results: list[Result] = []
         self.on_result: Callable[[Result], None] | None = None
         self._recorded: set[str] = set()
-        self._by_test_name = {name: game for game in games for name in _test_names(game)}
+        self._games = list(games)
+        self._by_test_name = {name: game for game in self._games for name in _test_names(game)}
 
     def game_of(self, nodeid: str) -> Game | None:
         """The game of a built-in test. Under xdist, its id is all that the controller has."""
@@ -64,6 +66,7 @@ class Recorder:
         report.when = "setup"
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._write_index()
         if session.exitstatus == pytest.ExitCode.OK and self.blocking():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -76,6 +79,8 @@ class Recorder:
             terminalreporter.line(as_text(result), yellow=True)
         records = printable(shown(self.checker.settings.out / RESULTS_FILE))
         terminalreporter.line(f"{tally(self.results)}; records in {records}")
+        if len(self.results) > 1:
+            terminalreporter.line(where_to_look(self.results))
         if inconclusive and not self.checker.settings.allow_inconclusive:
             terminalreporter.line(
                 "An inconclusive game fails the run. Pass --game-allow-inconclusive to let it by.",
@@ -90,9 +95,19 @@ class Recorder:
 
     def record_unplayed(self, games: Iterable[Game]) -> None:
         decided = {result.game for result in self.results}
-        for game in games:
-            if game.id not in decided:
-                self._record_lost(game.id, game, "The run ended before this game. Run it again.")
+        unplayed = [game for game in games if game.id not in decided]
+        for game in unplayed:
+            self._record_lost(game.id, game, "The run ended before this game. Run it again.")
+        if unplayed:
+            self._write_index()
+
+    def _write_index(self) -> None:
+        """With an index page, a folder that holds games would itself be taken for one."""
+        out = self.checker.settings.out.resolve()
+        holds_games = any(game.path.resolve().is_relative_to(out) for game in self._games)
+        if self.results and not holds_games:
+            profiles = self.checker.plugins.registry.profiles
+            write_index(out, self.results, {profile.id: profile.genre for profile in profiles})
 
     def _record_lost(self, nodeid: str, game: Game, reason: str) -> Result:
         result = self.checker.refuse(game, TesterError("environment_error", printable(reason)))
@@ -117,6 +132,14 @@ def as_json(result: Result) -> str:
 def tally(results: Sequence[Result]) -> str:
     counts = Counter(result.outcome for result in results)
     return ", ".join(f"{counts[key]} {word}" for key, word in OUTCOME_WORDS.items() if counts[key])
+
+
+def where_to_look(results: Sequence[Result]) -> str:
+    out = results[0].run_dir.parents[1]
+    if is_index(out / INDEX):
+        return printable(f"See them all in {shown(out / INDEX)}")
+    why = f"{shown(out)} holds games, or an {INDEX} of its own"
+    return printable(f"No index was written: {why}. Choose another output folder.")
 
 
 def _test_names(game: Game) -> set[str]:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from playwitness.evidence.folder import Evidence
 from playwitness.review.feedback import feedback as _feedback
 from playwitness.review.feedback import needs_feedback
-from playwitness.review.page import evidence_page
+from playwitness.review.page import pages
 
-EVIDENCE_PAGE = "evidence.html"
 FEEDBACK = "feedback.md"
 AUDIT = "audit"
 
@@ -17,7 +16,7 @@ def documents(
 ) -> dict[str, str]:
     """The documents of a run folder, by file name. `section` and `audit` are the plugins'."""
     written = {f"{AUDIT}/{name}": text for name, text in audit.items()}
-    written[EVIDENCE_PAGE] = evidence_page(evidence)
+    written |= pages(evidence, section)
     if needs_feedback(evidence.playtest):
         written[FEEDBACK] = _feedback(evidence, section)
     return written

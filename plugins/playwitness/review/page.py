@@ -1,82 +1,77 @@
 """`evidence.html`: one offline page that shows why a run ended as it did."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from collections.abc import Iterator, Sequence
 
 from playwitness.evidence.folder import Evidence
-from playwitness.review.rolls import deciding_roll, deciding_take, obligation_statuses
-from playwitness.review.wording import describe_action, describe_place, describe_viewport
-from playwitness_contracts.decision import Roll
-from playwitness_contracts.events import Event
-from playwitness_contracts.proof import Candidate
-from playwitness_contracts.recording import Frame, Step, Take
+from playwitness.review.accounts import Account, account
+from playwitness.review.films import keycap, trace
+from playwitness.review.markup import render
+from playwitness.review.previews import preview, thumbnail
+from playwitness.review.rolls import deciding_roll
+from playwitness.review.sections import Section, sections
+from playwitness.review.wording import FAULTS, describe_subtype
+from playwitness_contracts.decision import Playtest
+from playwitness_contracts.recording import Frame
+
+EVIDENCE_PAGE = "evidence.html"
+THUMBNAIL = "thumbnail.svg"
+MAX_KEY_FRAMES = 16
+"""Enough for six obligations, both window sizes and a section. Each may have to be decoded."""
 
 
-@dataclass(frozen=True)
-class Moment:
-    """An action, what the player saw before it, and one later frame with and without it."""
+def pages(evidence: Evidence, section: Sequence[str] = ()) -> dict[str, str]:
+    """The page, and its picture for the index. `section` is the plugins' part of the feedback."""
+    playtest, pictures = evidence.playtest, evidence.pictures
+    accounts = _accounts(evidence)
+    lead = accounts[0] if accounts else None
+    contributed = sections(section, lead.film.take.recording.frames if lead else ())
+    key_frames = filter(None, _key_frames(lead, contributed)) if lead else ()
+    hashes = list(dict.fromkeys(frame.hash for frame in key_frames))[:MAX_KEY_FRAMES]
+    written = {THUMBNAIL: thumbnail(pictures.image(hashes[0]))} if hashes else {}
+    written[EVIDENCE_PAGE] = render(
+        "evidence",
+        playtest=playtest,
+        request=playtest.request,
+        headline=_headline(playtest, lead),
+        reason=_reason(playtest, lead),
+        accounts=accounts,
+        lead=lead,
+        sections=contributed,
+        previews={each: preview(pictures.image(each)) for each in hashes},
+        trace=trace,
+        keycap=keycap,
+    )
+    return written
 
-    step: Step
-    before: Frame | None
-    shown: Step
-    """The step whose frame is shown: this one, or the later one at which it was compared."""
-    control: Frame | None
 
-
-def evidence_page(evidence: Evidence) -> str:
+def _accounts(evidence: Evidence) -> list[Account]:
+    """The deciding roll's comes first."""
     deciding = deciding_roll(evidence)
-    return _template().render(
-        playtest=evidence.playtest,
-        request=evidence.playtest.request,
-        rolls=list(zip(evidence.playtest.rolls, evidence.takes, strict=False)),
-        deciding=deciding[0] if deciding else None,
-    )
+    rolls = zip(evidence.playtest.rolls, evidence.takes, strict=True)
+    ordered = sorted(rolls, key=lambda each: bool(deciding and each[0] is not deciding[0]))
+    return [account(roll, takes, evidence.pictures) for roll, takes in ordered]
 
 
-def moments(take: Take) -> Iterator[Moment]:
-    """Each action, at the first frame that a control of it has."""
-    steps = take.recording.steps
-    for index in range(len(steps)):
-        compared = _control_frames(take, steps[index].action_id)
-        later = (at for at in range(index, len(steps)) if steps[at].action_id in compared)
-        yield _moment(take, index, next(later, index))
+def _key_frames(lead: Account, contributed: Sequence[Section]) -> Iterator[Frame | None]:
+    """The most telling first."""
+    yield lead.poster.frame
+    yield from (frame for each in contributed for frame in each.frames)
+    yield from (film.last_drawn.frame for film in lead.films)
+    if lead.poster.fault:
+        yield lead.film.stills[max(0, lead.poster.number - 1)].frame
+    yield from (frame for pair in lead.pairs for frame in (pair.played.frame, pair.other))
 
 
-def cited_moments(roll: Roll, take: Take, candidate: Candidate) -> Iterator[tuple[Moment, Event]]:
-    """Each step of an obligation's proof, at the first frame after its event."""
-    places = {step.action_id: index for index, step in enumerate(take.recording.steps)}
-    events = {event.seq: event for event in roll.events}
-    for ref in candidate.sequence_refs:
-        event = events[ref.event_ref]
-        yield _moment(take, places[ref.action_ref], places[event.action_id]), event
+def _headline(playtest: Playtest, lead: Account | None) -> str:
+    if playtest.accepted:
+        is_whole = playtest.first_play.loop_closed is not None
+        return "The game can be played through" if is_whole else "Everything required was proven"
+    fault = lead.roll.floor.fault if lead and playtest.subtype == "floor_gate" else None
+    return (fault and FAULTS.get(fault.kind)) or describe_subtype(playtest.subtype or "")
 
 
-def _moment(take: Take, index: int, shown_index: int) -> Moment:
-    steps = take.recording.steps
-    step, shown = steps[index], steps[shown_index]
-    before = steps[index - 1].frame if index else take.recording.boot_frame
-    return Moment(step, before, shown, _control_frames(take, step.action_id).get(shown.action_id))
-
-
-def _control_frames(take: Take, input_id: str) -> dict[str, Frame]:
-    """By action id, the frames of the runs that withheld this input and no other."""
-    controls = (control for control in take.controls if control.withheld == (input_id,))
-    return {step.action_id: step.frame for each in controls for step in each.steps if step.frame}
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("playwitness.review"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    helpers = (moments, cited_moments, deciding_take, obligation_statuses)
-    wording = (describe_action, describe_place, describe_viewport)
-    environment.globals.update({each.__name__: each for each in (*helpers, *wording)})
-    return environment.get_template("evidence.html.jinja")
+def _reason(playtest: Playtest, lead: Account | None) -> str:
+    """Without its list of what was seen and not seen, where the page has that list beside it."""
+    reason = playtest.failure.reason or playtest.merge.merge_candidate.reason
+    is_listed = lead and lead.proofs and playtest.subtype == "proof_missing"
+    return reason.partition("Seen: ")[0].strip() if is_listed else reason

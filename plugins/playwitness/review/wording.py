@@ -5,6 +5,41 @@ import json
 from playwitness_contracts.actions import Action, Drag, Key, Move, Scroll, Tap, Text, Wait
 from playwitness_contracts.recording import Fault, Viewport
 
+SUBTYPES = {
+    "floor_gate": "The game fails to load, run or draw",
+    "hang": "The game freezes",
+    "crash": "The game crashes the page",
+    "proof_obligation_failed": "The game breaks a rule of its genre",
+    "off_brief": "The game is not what the brief asks for",
+    "business_event_contradiction": "The game reports something that did not happen",
+    "proof_missing": "Part of the game was never seen",
+    "interaction_unresolved": "No input had an effect of its own",
+    "evidence_contradiction": "The events and the screen disagree",
+    "judge_semantic_conflict": "The judges disagree",
+    "roll_conflict": "The two rolls disagree",
+    "not_reproduced": "A failure did not recur",
+    "nondeterministic": "Identical runs gave different pictures",
+    "gate_blocked": "A gate blocked the game",
+    "profile_contract_error": "The game's profile or manifest cannot be used",
+    "event_contract_error": "The game reports an invalid event",
+    "registry_error": "A profile or plugin cannot be used",
+    "dependency_unpinned": "A library is not pinned",
+    "artifact_unreadable": "The game's files cannot be read",
+    "environment_error": "The machine or the browser failed",
+}
+FAULTS = {
+    "exception": "The game throws an error",
+    "boot_error": "The game does not boot",
+    "unloadable": "The game does not load",
+    "blank": "The game draws nothing",
+}
+"""What `floor_gate` comes to, where the fault is at hand."""
+
+
+def describe_subtype(subtype: str) -> str:
+    """A subtype that is not listed, such as a plugin's, is its own name in words."""
+    return SUBTYPES.get(subtype, subtype.replace("_", " ").capitalize())
+
 
 def describe_action(action: Action) -> str:
     match action:
