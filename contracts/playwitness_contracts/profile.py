@@ -46,7 +46,7 @@ class EventSpec(Record):
     claims_win: bool = False
     """A loss screen would contradict it."""
     refusal: bool = False
-    """It says that an input came to nothing, so the screen stays and no score rises."""
+    """It says that an input came to nothing, so the screen may stay and no score may rise."""
 
 
 class Agreement(Record):

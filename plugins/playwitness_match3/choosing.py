@@ -14,6 +14,9 @@ from playwitness_match3.results import (
 )
 from playwitness_match3.solver import MIN_RUN, Swap, legal_swaps
 
+TOP_ROWS = 2
+"""Few tiles fall after a swap up here, so chance could pass for a clear."""
+
 
 def plainest_swaps(tiles: Tiles, played: Sequence[Move] = ()) -> list[Pair]:
     """Legal pairs, first those whose result can be foretold, in directions not yet tried.
@@ -24,10 +27,10 @@ def plainest_swaps(tiles: Tiles, played: Sequence[Move] = ()) -> list[Pair]:
     swaps = [_is_upright(move.pair) for move in tried]
     lines = [_is_upright(run_made(move.before, move.pair)) for move in tried]
 
-    def rank(swap: Swap) -> tuple[bool, bool, int]:
+    def rank(swap: Swap) -> tuple[bool, bool, bool, int]:
         run = run_made(tiles, swap.pair)
         repeats = swaps.count(_is_upright(swap.pair)) + lines.count(_is_upright(run))
-        return len(run) > MIN_RUN, cascades(tiles, swap.pair), repeats
+        return len(run) > MIN_RUN, cascades(tiles, swap.pair), swap.pair[0][0] < TOP_ROWS, repeats
 
     return [_away_from(swap.pair, played) for swap in sorted(legal_swaps(tiles), key=rank)]
 
@@ -47,7 +50,7 @@ def illegal_pair(tiles: Tiles, played: Sequence[Move]) -> Pair | None:
         ((row, column), other)
         for row, column in cells
         if (other := (row + upright, column + (not upright))) in cells
-        and tiles[row][column] != tiles[other[0]][other[1]]
+        and len({tiles[row][column], tiles[other[0]][other[1]]} - {None}) == 2
     ]
     plain = [p for p in pairs if not run_made(tiles, p) and not _makes_square(tiles, p)]
     return _away_from(plain[len(plain) // 2], played) if plain else None

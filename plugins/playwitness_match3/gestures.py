@@ -1,14 +1,21 @@
 """Finding, by trial, the gesture that swaps two tiles."""
 
+import re
 from typing import NamedTuple
 
-from playwitness.actors.opening import WAIT
+from playwitness.actors.opening import WAIT, press_start
 from playwitness.actors.scout import Broke, Trial
+from playwitness.actors.view import middle
+from playwitness_contracts.actions import Planned, Tap
 from playwitness_match3.choosing import plainest_swaps
 from playwitness_match3.moves import Gesture, Move
 from playwitness_match3.results import cells_of, run_cells
 from playwitness_match3.table import Table
 
+PLAIN_MODE = re.compile(
+    r"\W*(classic|endless|level ?1(?!\d)|经典|經典|无尽|第[1一]关)", re.IGNORECASE
+)
+"""What a menu of modes or levels calls the plainest, where it has no Start."""
 DEALING_WAITS = 2
 """Tiles that drop in at the start have mostly landed by then."""
 MAX_IN_RUNS = 0.4
@@ -26,6 +33,7 @@ class Found(NamedTuple):
 
 def swaps_tiles(trial: Trial) -> bool:
     """Whether the page is a Match-3. One that shows no tiles costs a single screenshot."""
+    choose_mode(trial)
     for _ in range(DEALING_WAITS):
         trial.act(WAIT)
     table = Table(trial)
@@ -39,6 +47,14 @@ def swaps_tiles(trial: Trial) -> bool:
     except Broke:  # The same swap will be tried again, and the failure sealed.
         return True
     return found is not None and found.move.result in TELLING
+
+
+def choose_mode(trial: Trial) -> None:
+    buttons = (each for each in trial.session.hints.controls if each.kind == "button")
+    if mode := next((each for each in buttons if PLAIN_MODE.match(each.label)), None):
+        x, y = middle(mode.box)
+        trial.act(Planned(action=Tap(x=x, y=y)))
+        press_start(trial.scout, trial)
 
 
 def gestures_for(trial: Trial) -> list[Gesture]:

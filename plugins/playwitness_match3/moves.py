@@ -18,7 +18,7 @@ from playwitness_match3.results import (
     run_cells,
     run_made,
 )
-from playwitness_match3.sight import Board, Identity, Sight
+from playwitness_match3.sight import Board, Identity, Sight, is_read
 
 Gesture = Literal["taps", "drag"]
 """The browser turns a drag into HTML drag-and-drop where the page asks for that."""
@@ -58,8 +58,8 @@ class Move:
     @property
     def is_whole(self) -> bool:
         """It swapped unlike tiles of the board that was read, and its result had settled."""
-        first, second = (self.before[row][column] for row, column in self.pair)
-        return first != second and self.identity == "equivalent" and self.stood_ms >= SETTLED_MS
+        kinds = {self.before[row][column] for row, column in self.pair} - {None}
+        return len(kinds) == 2 and self.identity == "equivalent" and self.stood_ms >= SETTLED_MS
 
     @property
     def has_cleared(self) -> bool:
@@ -136,7 +136,7 @@ class Play:
 
     def _result(self, board: Board, pair: Pair, frame: Frame) -> tuple[Tiles, Tiles, Result]:
         before, after = self.sight.read(board.grid, board.frame, frame)
-        if before.reason or after.reason not in (None, "empty_cells"):
+        if not (is_read(before) and is_read(after)):
             return board.projection.classes, (), "unread"
         return before.classes, after.classes, result_of(before.classes, pair, after.classes)
 

@@ -10,7 +10,7 @@ from playwitness.vision import ocr
 from playwitness.witness.experiments import Probe
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_match3.choosing import illegal_pair, plainest_swaps, richest_swap
-from playwitness_match3.gestures import find_gesture, gestures_for
+from playwitness_match3.gestures import choose_mode, find_gesture, gestures_for
 from playwitness_match3.grid import Position
 from playwitness_match3.moves import Gesture, Move
 from playwitness_match3.results import Pair, run_cells
@@ -66,7 +66,8 @@ class LevelPlayer:
 
 
 def _at_the_board(scout: Scout) -> Table:
-    table = Table(opened(scout, scout.stage, whole_page=True))
+    choose_mode(trial := opened(scout, scout.stage, whole_page=True))
+    table = Table(trial)
     if table.settle() is None:  # Start may have come only after a loading screen.
         turns = len(table.trial.turns)
         press_start(scout, table.trial)

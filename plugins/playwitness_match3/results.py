@@ -11,7 +11,7 @@ Tiles = tuple[tuple[str | None, ...], ...]
 """A class for each cell. Here None is a hole, since a board with an unread cell has no result."""
 
 Result = Literal["unchanged", "only_swapped", "cleared", "unfilled", "unexplained", "unread"]
-"""`cleared` has refilled too. `unexplained` is a full board, such as a cascade leaves."""
+"""`cleared` leaves no new hole. Nor does `unexplained`, which is what a cascade comes to."""
 
 MAX_HOLES = 0.5
 """Of the cells. With more, the board has gone from the screen."""
@@ -47,9 +47,10 @@ def cascades(before: Tiles, pair: Pair) -> bool:
 
 
 def holes(before: Tiles, after: Tiles) -> list[Position]:
-    """An empty cell may be drawn with a picture, and then reads as a kind that is wholly new."""
+    """The new ones. A hole that is drawn with a picture reads as a kind that is wholly new."""
     known = {kind for row in before for kind in row if kind}
     new = [(row, column) for row, column in cells_of(after) if after[row][column] not in known]
+    new = [(row, column) for row, column in new if before[row][column]]
     kinds = {after[row][column] for row, column in new}
     if len(kinds) == 1 and len(new) >= MIN_RUN:
         return new

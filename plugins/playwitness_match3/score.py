@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from playwitness.vision.boxes import contains
 from playwitness.vision.words import Vocabulary
-from playwitness.witness.readout import scores
+from playwitness.witness.readout import Text, scores
 from playwitness_contracts.recording import Frame
 from playwitness_match3.moves import Move
 from playwitness_match3.sight import Sight
@@ -33,17 +33,21 @@ class Scoreboard:
     def score(self) -> Score | None:
         """The likeliest score, one that rose if any did. None if the game shows none."""
         board, last = self._move.board, self._move.last_frame
-        by_ocr = not any(map(_is_labelled, self.numbers(last, by_ocr=False)))
-        if not (after := self.numbers(last, by_ocr=by_ocr)):
+        if not (after := self.numbers(last)):
             return None
-        before = self.numbers(board.frame, by_ocr=by_ocr)
+        before, by_ocr = self.numbers(board.frame), after != self._numbers(last.text)
         found = [Score(label, before.get(label, n), n, by_ocr) for label, n in after.items()]
         # A bare number that falls or stands above zero is as likely the moves or the level.
         found = [s for s in found if _is_labelled(s.label) or s.has_risen or s.after == 0]
         return max(found, key=_likelihood, default=None)
 
-    def numbers(self, frame: Frame, *, by_ocr: bool) -> dict[str, Decimal]:
-        text = self._sight.text_by_ocr(frame) if by_ocr else frame.text
+    def numbers(self, frame: Frame) -> dict[str, Decimal]:
+        """OCR looks wherever the text tap found no score, which may be in a bitmap font."""
+        tapped = self._numbers(frame.text)
+        is_found = any(map(_is_labelled, tapped))
+        return tapped if is_found else self._numbers(self._sight.text_by_ocr(frame))
+
+    def _numbers(self, text: Text) -> dict[str, Decimal]:
         bounds = self._move.board.grid.bounds
         # On the board, a bare number is a tile's face or a bonus that floats away.
         beside = [t for t in text if not (t.text.isdecimal() and contains(bounds, t.box))]

@@ -17,6 +17,9 @@ from playwitness_match3.reader import Projection, read_together
 Identity = Literal["equivalent", "changed", "indeterminate"]
 T = TypeVar("T")
 
+MAX_STANDING_HOLES = 0.1
+"""Of the cells. A game that fails to refill a few can still be tried on its other rules."""
+
 _READINGS: WeakKeyDictionary[Pictures, dict[Hashable, Any]] = WeakKeyDictionary()
 """Each is a pure function of its key, so it cannot matter who asked first."""
 
@@ -29,6 +32,11 @@ class Board(NamedTuple):
     projection: Projection
 
 
+def is_read(projection: Projection) -> bool:
+    """Whether each cell is surely a tile of some kind, or surely a hole."""
+    return projection.reason in (None, "empty_cells")
+
+
 class Sight:
     def __init__(self, pictures: Pictures) -> None:
         self.pictures = pictures
@@ -39,8 +47,9 @@ class Sight:
 
     def board(self, frame: Frame, known: Grid | None = None) -> Board | None:
         """A lattice is sought only if the `known` one does not serve."""
-        if known and (projection := self.read(known, frame)[0]).status == "resolved":
-            return Board(frame, known, projection)
+        if known and is_read(projection := self.read(known, frame)[0]):
+            is_playable = len(projection.empty) <= MAX_STANDING_HOLES * len(projection.cells)
+            return Board(frame, known, projection) if is_playable else None
         grid = self.grid(frame)
         return self.board(frame, grid) if grid and grid != known else None
 
@@ -68,7 +77,7 @@ class Sight:
         if np.array_equal(masked[whole], before[whole]):
             return "equivalent"
         then, now = read_together([before, masked], grid)
-        if then.reason or now.reason:
+        if not (is_read(then) and is_read(now)):
             return "indeterminate"
         return "equivalent" if then.classes == now.classes else "changed"
 

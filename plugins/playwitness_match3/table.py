@@ -15,10 +15,12 @@ MAX_WAITS = 20
 """Twelve seconds: a long cascade, and then the patience that a broken rule is given."""
 MAX_BLIND_WAITS = 6
 """With no tiles in sight for this long, or no change, no readable board is coming."""
+MIN_READ = 0.5
+"""Of the cells, even in a cascade. With fewer, the lattice is a menu or a pattern."""
 MIN_HIGHLIGHT = 0.1
 """Of a cell. A tile that has only been moved and put back differs in less."""
-RUN_WAITS = 3
-"""Runs in a deal are about to clear, unless they stand for this long."""
+RESTLESS_WAITS = 3
+"""Runs in a deal are about to clear, and holes to fill, unless they stand for this long."""
 MAX_ABORTS = 2
 """The first is recovered from, and the second ends the roll."""
 AIM = Aim(source="target")
@@ -45,7 +47,9 @@ class Table:
         frame = self._frames[-1]
         if not (frame and (grid := self.sight.grid(frame))):
             return False
-        return self.sight.read(grid, frame)[0].reason != "class_count_out_of_range"
+        (projection,) = self.sight.read(grid, frame)
+        read = sum(cell.state == "classified" for cell in projection.cells) / len(projection.cells)
+        return projection.reason != "class_count_out_of_range" and read >= MIN_READ
 
     @property
     def _is_frozen(self) -> bool:
@@ -65,7 +69,7 @@ class Table:
             blind = 0 if board or self.shows_tiles else blind + 1
             is_same = earlier and board and earlier.projection.classes == board.projection.classes
             stood = stood + 1 if is_same else 0
-            if board and stood >= (RUN_WAITS if run_cells(board.projection.classes) else 1):
+            if board and stood >= (RESTLESS_WAITS if _is_restless(board) else 1):
                 return board
             if blind >= MAX_BLIND_WAITS or self._is_frozen:
                 break
@@ -110,7 +114,7 @@ class Table:
     def touch(self, board: Board, pair: Pair) -> list[int]:
         """Tap a tile, and drag it if that shows nothing. Gives the inputs that seemed to tell."""
         (x, y), (to_x, to_y) = (board.grid.centre(*cell) for cell in pair)
-        is_still, told = self._frames[-1] == self._frames[-2], []
+        is_still, told = self._frames[-1] == self._frames[-2], list[int]()
         for action in (Tap(x=x, y=y), Drag(x=x, y=y, to_x=to_x, to_y=to_y)):
             if not (told and is_still) and self._frames[-1] != self._act(action):
                 told.append(len(self.trial.turns) - 1)
@@ -140,3 +144,7 @@ class Table:
             return Frame(hash=self.trial.session.picture(), text=self.trial.session.text)
         except PageLost as lost:
             raise Broke(self.trial.stage, self.trial.actions, lost.fault) from lost
+
+
+def _is_restless(board: Board) -> bool:
+    return bool(board.projection.empty or run_cells(board.projection.classes))

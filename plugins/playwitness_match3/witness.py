@@ -29,7 +29,8 @@ def board_events(
         if move in cleared:
             cells = cleared_cells(move.before, move.pair, move.after)
             yield _report(recording, move, "swap-cleared", pair=pair, cells=cells)
-            yield _report(recording, move, "refilled", pair=pair)
+            if all(map(all, move.after)):
+                yield _report(recording, move, "refilled", pair=pair)
         # A gesture that the game does not know would be refused too.
         elif move.was_refused and any(each.gesture == move.gesture for each in cleared):
             yield _report(recording, move, "swap-refused", pair=pair)
@@ -49,7 +50,7 @@ def _controls(sight: Sight, experiments: Experiments, move: Move) -> list[Frame]
 def _score(scoreboard: Scoreboard, controls: Sequence[Frame]) -> dict[str, Any] | None:
     if (score := scoreboard.score()) is None:
         return {"isShown": False}
-    shown = [scoreboard.numbers(frame, by_ocr=score.by_ocr) for frame in controls]
+    shown = [scoreboard.numbers(frame) for frame in controls]
     control = max(each.get(score.label, score.after) for each in shown)
     if not score.has_risen or score.after <= control:
         return None

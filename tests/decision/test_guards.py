@@ -1,6 +1,7 @@
 import pytest
 from jsonpointer import set_pointer
 
+from playwitness.decision.merge import needs_second_roll
 from playwitness_contracts.decision import GateResult, RollEvidence
 from playwitness_contracts.verdict import Verdict
 from tests.support.scripted import (
@@ -108,6 +109,14 @@ def test_missing_proof_says_what_was_seen_and_what_was_not():
 def test_a_game_that_plays_itself_is_unresolved():
     roll = RUN.roll([("tap",), ("wait", MOVE, GOAL, LEVEL)])
     assert result_of(roll) == ("inconclusive", "interaction_unresolved")
+
+
+@pytest.mark.parametrize("is_doubt", [True, False])
+def test_a_gate_can_explain_an_unfinished_proof_and_only_a_doubt_gets_a_second_roll(is_doubt):
+    gate = GateResult(gate="laps", passed=False, subtype="lap_skipped", is_doubt=is_doubt)
+    roll = RUN.roll(UNFINISHED, gates=[gate])
+    assert result_of(roll) == ("inconclusive", "lap_skipped")
+    assert needs_second_roll(roll) == is_doubt
 
 
 def test_a_gate_can_block_and_cannot_accept():

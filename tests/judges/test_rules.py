@@ -241,3 +241,9 @@ def test_one_unseen_result_is_missing_and_a_frozen_picture_fails(status):
     assert status(roll) == "missing"
     assert status(roll.tap(screen("Go")).emit("toy.moved")) == "failed"
     assert status(roll.tap(screen("Go on"))) == "missing"
+
+
+@pytest.mark.parametrize(("after", "expected"), [(30, "satisfied"), (40, "missing")])
+def test_a_refusal_needs_no_change_and_earns_no_score(status, after, expected):
+    roll = Roll(screen("Score: 30")).tap(screen(f"Score: {after}"))
+    assert status(roll.emit("toy.refused")) == expected

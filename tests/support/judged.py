@@ -13,6 +13,7 @@ from playwitness_contracts.request import Words
 EVENTS = [
     {"type": "toy.moved"},
     {"type": "toy.dealt"},
+    {"type": "toy.refused", "refusal": True},
     {"type": "toy.paid", "fields": [{"name": "revenue", "shown": True}]},
     {"type": "toy.named", "fields": [{"name": "title", "shown": True}]},
     {"type": "toy.ended", "closing": True},

@@ -35,4 +35,6 @@ def finish_events(trial: Trial) -> Plan:
     """Search on from here until the game has reported every required step."""
     scout = trial.scout
     best = Search(scout, EventGoal(scout), trial).run(scout.request.max_actions)
-    return Plan((*(turn.planned for turn in best.turns), *[WAIT] * CLOSING_WAITS), stage=trial.stage)
+    return Plan(
+        (*(turn.planned for turn in best.turns), *[WAIT] * CLOSING_WAITS), stage=trial.stage
+    )

@@ -59,9 +59,6 @@ class Examination:
     def _signs_of_a_move(self) -> Iterator[Objection]:
         reader, frame = self._reader, self._after[0]
         before = self._claim.before_input
-        if reader.redrawn_share(frame, before, None) >= MIN_REDRAWN:
-            yield Objection("missing", "the screen is replaced after an input said to be refused")
-            return
         for line in reader.lines(frame, [before]):
             earlier = [
                 n.value for text in reader.text_at(before, line.box) for n in numbers_in(text)

@@ -50,7 +50,7 @@ def needs_feedback(playtest: Playtest) -> bool:
 
 
 def feedback(evidence: Evidence, section: Sequence[str] = ()) -> str:
-    """`section` is a plugin's. It is left out whole if it does not fit."""
+    """`section` is a plugin's. If it fits, it stands in for the list of obligations."""
     playtest = evidence.playtest
     head, tail = _head(playtest), ["", "## Next", _next_step(evidence)]
     body: list[str] = []
@@ -59,7 +59,8 @@ def feedback(evidence: Evidence, section: Sequence[str] = ()) -> str:
         tail += _references(take.recording)
         if section and _room(head, ["", *section], tail) >= 0:
             body += ["", *section]
-        body += _fit(list(_facts(roll)), min(FACTS_BYTES, _room(head, body, tail)))
+        else:
+            body += _fit(list(_facts(roll)), min(FACTS_BYTES, _room(head, tail)))
         if playtest.outcome == "reject" or roll.floor.fault:
             body += _fit(_steps(take.recording), _room(head, body, tail))
     body += _fit(_findings(playtest), _room(head, body, tail))
