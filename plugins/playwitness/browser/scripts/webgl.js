@@ -75,7 +75,7 @@ function beginPicture(surface, name, [bits]) {
 function frozenArguments(args) {
   for (let i = 0; i < args.length; i++) {
     const value = args[i];
-    if (typeof value !== "object" || value === null) continue;
+    if (typeof value !== "object" || value === null || value instanceof WebGLTexture) continue;
     if (value.byteLength > MAX_COPY_BYTES) return null;
     if (value.slice) args[i] = value.slice(0);
     else if ("width" in value || "byteLength" in value) return null;
