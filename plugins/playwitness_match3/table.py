@@ -49,7 +49,9 @@ class Table:
             return False
         (projection,) = self.sight.read(grid, frame)
         read = sum(cell.state == "classified" for cell in projection.cells) / len(projection.cells)
-        return projection.reason != "class_count_out_of_range" and read >= MIN_READ
+        # Rows that repeat are the slices of face-down cards, or a wallpaper.
+        is_dealt = len(set(projection.classes)) > grid.rows // 2
+        return projection.reason != "class_count_out_of_range" and read >= MIN_READ and is_dealt
 
     @property
     def _is_frozen(self) -> bool:
