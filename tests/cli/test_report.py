@@ -132,7 +132,7 @@ def _accepted(reader):
         expect(shown).to_contain_text(words)
     expect(reader.description().locator("body")).to_contain_text(f"Brief: {MARKUP}")
     expect(reader.description().get_by_alt_text("Replay")).to_have_js_property("naturalWidth", 560)
-    frames = reader.attachment("before action-").locator("img")
+    frames = reader.attachment("before and after").locator("img")
     expect(frames).to_have_js_property("naturalHeight", 448)
 
 
@@ -162,7 +162,7 @@ def _tester_error(reader):
 def _categories(reader):
     reader.page.evaluate("location.hash = ''")
     reader.page.get_by_text("Categories").first.click()
-    causes = ("floor_gate: exception", "profile_contract_error")
+    causes = ("The game throws Error", "No input had an effect of its own")
     for words in (*allure_site.CATEGORIES.values(), *causes):
         expect(reader.page.get_by_text(words, exact=True)).to_be_visible()
 

@@ -79,3 +79,12 @@ def test_games_with_one_name_are_distinct_items_that_k_can_find(tmp_path):
         r"b/宝石/index.html::test_playable[b-\u5b9d\u77f3]",
         "",
     ]
+
+
+def test_a_folder_name_that_is_not_utf_8_reaches_allure(tmp_path):
+    project = Project(tmp_path, {"games/a\udcff/index.html": "", "games/a\udcff/game.toml": "x"})
+    done = project.run("pytest", "games", "--alluredir=allure")
+    assert "UnicodeEncodeError" not in done.stdout + done.stderr
+    assert project.allure()["a\ufffd"]["statusDetails"]["message"].startswith(
+        "a\ufffd: tester error"
+    )

@@ -71,8 +71,10 @@ class _Rewrite:
         # Another status means that something besides the game failed, and pytest's words say what.
         if result.status == described.status:
             result.statusDetails = described.statusDetails
+            # With a new id it has no fixtures, whose list would push the proof off the screen.
+            result.uuid = described.uuid
         kept = [label for label in result.labels if label.name not in FROM_THE_PATH]
         result.labels = described.labels + kept
-        result.titlePath = []
+        result.fullName, result.titlePath = printable(result.fullName), []
         result.steps = described.steps + result.steps
         result.attachments = described.attachments + result.attachments

@@ -13,6 +13,7 @@ from playwitness.harness.wording import details, headline, printable, shown
 from playwitness.review import FEEDBACK
 from playwitness.review.allure_site import CAUSE_LABEL, OUTCOME_LABEL
 from playwitness.review.animation import animated_replay
+from playwitness.review.index import cause
 from playwitness.review.rolls import deciding_roll
 from playwitness.review.wording import describe_viewport
 from playwitness_contracts.result import Result
@@ -44,8 +45,10 @@ def allure_result(
     )
     replay = None
     if played := deciding_roll(evidence):
-        described.steps += RollSteps(*played, result.outcome, evidence.pictures, files)
-        replay = animated_replay(played[1].recording, evidence.pictures)
+        roll, take = played
+        takes = evidence.takes[roll.roll_id - 1]
+        described.steps += RollSteps(roll, takes, result.outcome, evidence.pictures, files)
+        replay = animated_replay(take.recording, evidence.pictures)
     if replay:
         described.steps.append(_frames(frames, files))
         described.attachments.append(files.attach("replay", replay, "webp"))
@@ -57,11 +60,9 @@ def allure_result(
 
 
 def _labels(result: Result, evidence: Evidence) -> list[Label]:
-    playtest, played = evidence.playtest, deciding_roll(evidence)
+    playtest = evidence.playtest
     genre = playtest.genre or (result.profile if playtest.resolution else "no profile")
-    fault = played[0].floor.fault if played else None
-    cause = ": ".join(filter(None, (result.subtype, fault.kind if fault else None)))
-    labels = {"suite": genre, OUTCOME_LABEL: result.outcome, CAUSE_LABEL: cause}
+    labels = {"suite": genre, OUTCOME_LABEL: result.outcome, CAUSE_LABEL: cause(result)}
     return [Label(name=name, value=printable(value)) for name, value in labels.items() if value]
 
 

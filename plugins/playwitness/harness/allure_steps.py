@@ -7,14 +7,12 @@ from allure_commons.model2 import Attachment, Parameter, Status, StatusDetails, 
 from allure_commons.utils import now, uuid4
 
 from playwitness.harness.wording import OUTCOME_WORDS, printable
+from playwitness.review.accounts import Link, Proof, account
 from playwitness.review.animation import Panel, side_by_side
-from playwitness.review.rolls import obligation_statuses
 from playwitness.review.wording import describe_action, describe_place
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.decision import Roll
-from playwitness_contracts.events import Event
 from playwitness_contracts.judging import JudgeSlot
-from playwitness_contracts.proof import Candidate, StepRef
 from playwitness_contracts.recording import Take
 from playwitness_contracts.verdict import Outcome
 
@@ -31,7 +29,7 @@ MEDIA_TYPES = {
     "txt": "text/plain",
     "json": "application/json",
 }
-MAX_CITED = 6
+MAX_LINKS = 6
 """For one obligation. The evidence page has every step of a longer proof."""
 MAX_PAYLOAD_CHARS = 300
 
@@ -48,14 +46,14 @@ class Files(dict[str, bytes]):
 @dataclass(frozen=True)
 class RollSteps:
     roll: Roll
-    take: Take
+    takes: tuple[Take, ...]
     outcome: Outcome
     pictures: Pictures
     files: Files
 
     def __iter__(self) -> Iterator[TestStepResult]:
         yield self._floor()
-        yield from map(self._obligation, self.roll.proof_obligations)
+        yield from map(self._obligation, account(self.roll, self.takes, self.pictures).proofs)
         for gate in self.roll.gates:
             yield step(f"Gate {gate.gate}", self._status(gate.passed), gate.reason)
         yield from map(self._judge, self.roll.judges)
@@ -75,44 +73,38 @@ class RollSteps:
             floor.parameters = parameters(facts)
         return floor
 
-    def _obligation(self, candidate: Candidate) -> TestStepResult:
-        status = obligation_statuses(self.roll)[candidate.obligation_id]
-        if status == "satisfied":
-            shown = step(candidate.title, Status.PASSED)
-        elif status == "missing":
-            shown = step(f"Not seen: {candidate.title}", Status.SKIPPED, candidate.reason)
+    def _obligation(self, proof: Proof) -> TestStepResult:
+        title = proof.candidate.title
+        if proof.status == "satisfied":
+            shown = step(title, Status.PASSED)
+        elif proof.status == "missing":
+            shown = step(f"Not seen: {title}", Status.SKIPPED, proof.reason)
         else:
-            name = f"{status.capitalize()}: {candidate.title}"
-            shown = step(name, self._status(passed=False), candidate.reason)
-        events = {event.seq: event for event in self.roll.events}
-        refs = candidate.sequence_refs
-        for ref in (*refs[:-1][: MAX_CITED - 1], *refs[-1:]):
-            shown.steps.append(self._cited(ref, events[ref.event_ref]))
+            name = f"{proof.status.capitalize()}: {title}"
+            shown = step(name, self._status(passed=False), proof.reason)
+        shown.steps = list(map(self._link, (*proof.links[:-1][: MAX_LINKS - 1], *proof.links[-1:])))
+        if (pair := proof.pair) and pair.withheld:
+            played = (pair.played.frame, "as played"), (pair.other, "control: input withheld")
+            panels = [Panel(frame, words, marks=pair.marks) for frame, words in played if frame]
+            shown.attachments = [self._picture("beside the control", panels)]
         return shown
 
-    def _cited(self, ref: StepRef, event: Event) -> TestStepResult:
-        recording = self.take.recording
-        places = {each.action_id: index for index, each in enumerate(recording.steps)}
-        action = recording.steps[places[ref.action_ref]].action
-        panels = [
-            Panel(recording.frames[places[ref.action_ref]], f"before {ref.action_ref}", action),
-            Panel(recording.frames[places[event.action_id] + 1], f"after {event.action_id}"),
-            *self._control(ref.action_ref, event.action_id),
-        ]
-        cited = step(f"{describe_action(action)} → {event.type}", Status.PASSED)
+    def _link(self, link: Link) -> TestStepResult:
+        event, action = link.event, link.cause.action
+        doing = describe_action(action) if action else ""
+        shown = step(f"{doing} → {event.type}", Status.PASSED)
         payload = event.payload_canonical[:MAX_PAYLOAD_CHARS]
-        cited.parameters = parameters({"payload": payload, "message": event.message})
-        name = " | ".join(panel.caption for panel in panels)
-        cited.attachments = [self.files.attach(name, side_by_side(panels, self.pictures), "jpg")]
-        return cited
+        shown.parameters = parameters({"payload": payload, "message": event.message})
+        moments = (
+            (link.origin.frame, f"before action {link.cause.number}", action),
+            (link.result.frame, f"after action {link.result.number}", None),
+        )
+        panels = [Panel(frame, words, made) for frame, words, made in moments if frame]
+        shown.attachments = [self._picture("before and after", panels)]
+        return shown
 
-    def _control(self, input_id: str, action_id: str) -> list[Panel]:
-        """The same moment without the input, if it was played."""
-        controls = (each for each in self.take.controls if each.withheld == (input_id,))
-        frames = [
-            s.frame for c in controls for s in c.steps if s.action_id == action_id and s.frame
-        ]
-        return [Panel(frame, f"control, without {input_id}") for frame in frames[:1]]
+    def _picture(self, name: str, panels: list[Panel]) -> Attachment:
+        return self.files.attach(name, side_by_side(panels, self.pictures), "jpg")
 
     def _judge(self, slot: JudgeSlot) -> TestStepResult:
         if not (result := slot.result):

@@ -36,7 +36,16 @@ class GameFolder(pytest.File):
         self.game = game
 
     def collect(self) -> Iterator[GamePage]:
-        yield GamePage.from_parent(self, path=self.game.page, game=self.game)
+        yield _page(self, self.game.page, self.game)
+
+
+def _page(parent: pytest.Collector, path: Path, game: Game) -> GamePage:
+    """A path that is not UTF-8 would crash pytest's cache and Allure, which write the node's id."""
+    page = GamePage.from_parent(parent, path=path, game=game)
+    nodeid = page.nodeid.encode(errors="replace").decode()
+    if nodeid == page.nodeid:
+        return page
+    return GamePage.from_parent(parent, path=path, game=game, nodeid=nodeid)
 
 
 class Collection:
@@ -58,7 +67,7 @@ class Collection:
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> GamePage | None:
         game = self._collected.get(file_path)
-        return GamePage.from_parent(parent, path=file_path, game=game) if game else None
+        return _page(parent, file_path, game) if game else None
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if GAME_PARAMETER in metafunc.fixturenames:

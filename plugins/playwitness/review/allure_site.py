@@ -99,9 +99,10 @@ def _files(results: Path) -> list[Path]:
 
 def _configuration(results: Path) -> dict[str, Any]:
     look = {"singleFile": fits_one_file(results), "groupBy": ["suite"], "charts": CHARTS}
-    games = _games(results)
+    tests = _latest(results)
+    games = [each for each in tests if OUTCOME_LABEL in each]
     return {
-        "name": _title(games),
+        "name": _title(games, len(tests) - len(games)),
         "hideLabels": ["framework", "host", "language", "thread"],
         "output": REPORT,
         "historyPath": HISTORY,
@@ -121,10 +122,11 @@ def _category(outcome: Outcome, name: str) -> dict[str, Any]:
     }
 
 
-def _title(games: list[Facts]) -> str:
+def _title(games: list[Facts], others: int) -> str:
     """Allure's own pass rate leaves out what is skipped, so it would flatter a doubtful batch."""
     accepted = sum(game[OUTCOME_LABEL] == "accept" for game in games)
-    return f"playwitness: {accepted} of {len(games)} accepted" if games else "playwitness"
+    rest = f"; other tests: {others}" if others else ""
+    return f"playwitness: {accepted} of {len(games)} accepted{rest}"
 
 
 def _environment(games: list[Facts]) -> dict[str, str]:
@@ -132,10 +134,10 @@ def _environment(games: list[Facts]) -> dict[str, str]:
     return {name: "; ".join(sorted(values)) for name, values in seen.items() if values}
 
 
-def _games(results: Path) -> list[Facts]:
-    """Each game's latest result, as Allure takes the earlier ones for retries."""
+def _latest(results: Path) -> list[Facts]:
+    """Each test's latest result, as Allure takes the earlier ones for retries."""
     every = sorted(map(_read_result, results.glob(RESULT_FILES)), key=lambda each: each[0])
-    return list({game: facts for _, game, facts in every if OUTCOME_LABEL in facts}.values())
+    return list({test: facts for _, test, facts in every}.values())
 
 
 def _read_result(file: Path) -> tuple[int, str, Facts]:

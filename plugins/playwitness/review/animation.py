@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from playwitness.review.wording import describe_action
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Action, Drag, Move, Tap
-from playwitness_contracts.recording import Frame, Recording
+from playwitness_contracts.recording import Box, Frame, Recording
 
 PANEL_BOX = (640, 420)
 """Half a desktop window, in which a game's text can still be read."""
@@ -31,6 +31,8 @@ class Panel:
     caption: str
     action: Action | None = None
     """The input that was made on this frame."""
+    marks: tuple[Box, ...] = ()
+    """Where it differs from the frame beside it."""
 
 
 def animated_replay(recording: Recording, pictures: Pictures) -> bytes | None:
@@ -89,6 +91,9 @@ def _draw(panel: Panel, pictures: Pictures) -> Image.Image:
     frame.thumbnail(PANEL_BOX, Image.Resampling.BOX)
     scale = frame.width / full_width
     _mark(frame, [(x * scale, y * scale) for x, y in _path(panel.action)])
+    for x, y, width, height in panel.marks:
+        corners = [scale * each for each in (x, y, x + width, y + height)]
+        ImageDraw.Draw(frame).rectangle(corners, outline=MARK, width=2)
     image = Image.new("RGB", (frame.width, frame.height + CAPTION_HEIGHT), BAR)
     image.paste(frame, (0, CAPTION_HEIGHT))
     # Pillow's own font has little beyond ASCII.
