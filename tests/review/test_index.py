@@ -55,7 +55,7 @@ def test_filters_combine_and_clear(visit, batch):
     assert (games(page), page.is_visible("#none")) == ([], True)
     page.select_option("[name=genre]", "smoke")
     page.fill("[name=game]", "aGa")
-    assert (games(page), page.inner_text("#count")) == (["Again"], "Showing 1 of 5")
+    assert (games(page), page.inner_text("#count")) == (["Again"], "1 of 5")
     page.click("#clear")
     assert len(games(page)) == 5
 
@@ -76,17 +76,19 @@ def test_a_filter_survives_a_visit_to_a_run(visit, batch):
     page.check("[value=accept]")
     page.click("#runs li:not([hidden]) a")
     page.go_back()
-    expect(page.locator("#count")).to_have_text("Showing 1 of 5")
+    expect(page.locator("#count")).to_have_text("1 of 5")
 
 
-def test_of_a_thousand_runs_only_those_near_the_screen_are_laid_out(visit, batch, tmp_path):
+def test_of_a_thousand_runs_a_few_screens_are_shown_at_a_time(visit, batch, tmp_path):
     results = [*batch[1].values()] * 250
     write_index(tmp_path, results, GENRES)
     page = visit(tmp_path / "index.html")
     page.check("[value=reject]")
-    assert page.inner_text("#count") == "Showing 250 of 1000"
-    drawn = "all => all.filter(e => e.checkVisibility({contentVisibilityAuto: true})).length"
-    assert 0 < page.locator("#runs a").evaluate_all(drawn) < 100
+    assert page.inner_text("#count") == "250 of 1000"
+    assert games(page) == ["宝石 #1"] * 60
+    page.press("#more", "Enter")
+    assert (len(games(page)), page.inner_text("#more")) == (120, "Show more (130 left)")
+    expect(page.locator("#runs li:not([hidden]) a").nth(60)).to_be_focused()
 
 
 def test_a_subtype_that_we_do_not_know_is_its_own_cause(batch):

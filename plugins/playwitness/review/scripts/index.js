@@ -1,29 +1,51 @@
 // Filters the index. Every card is already in the page, so it reads without this script too.
+
+// Laying out a thousand cards takes a fifth of a second, so they are shown a few screens at a time.
+const CARDS_AT_ONCE = 60;
+
+const more = document.getElementById("more");
+const runs = document.getElementById("runs");
 const form = document.getElementById("filters");
 const fields = form.elements;
 const causes = document.querySelectorAll("#causes button");
-const cards = Array.from(document.getElementById("runs").children, (element) => ({
+const cards = Array.from(runs.children, (element) => ({
   element,
   ...element.dataset,
 }));
 
-function filter() {
+// Kept in the history, so that the way back from a run's page finds as many cards.
+let limit = history.state ?? CARDS_AT_ONCE;
+
+function show() {
   const name = fields.game.value.trim().toLowerCase();
   const chosen = ["outcome", "genre", "cause"]
     .map((field) => [field, fields[field].value])
     .filter(([, value]) => value);
-  let shown = 0;
-  for (const card of cards) {
-    const fits = card.game.includes(name) && chosen.every(([field, is]) => card[field] === is);
-    card.element.toggleAttribute("hidden", !fits);
-    if (fits) shown += 1;
-  }
+  const matches = cards.filter(
+    (card) => card.game.includes(name) && chosen.every(([field, value]) => card[field] === value),
+  );
+  const shown = new Set(matches.slice(0, limit));
+  for (const card of cards) card.element.toggleAttribute("hidden", !shown.has(card));
   for (const cause of causes) cause.ariaPressed = cause.value === fields.cause.value;
-  fields.count.value = `Showing ${shown} of ${cards.length}`;
+  fields.count.value = `${matches.length} of ${cards.length}`;
   fields.clear.hidden = !name && chosen.length === 0;
-  document.getElementById("none").hidden = shown > 0;
+  document.getElementById("none").hidden = matches.length > 0;
+  more.hidden = matches.length <= limit;
+  more.textContent = `Show more (${matches.length - limit} left)`;
+  return matches;
 }
 
+function filter() {
+  limit = CARDS_AT_ONCE;
+  show();
+}
+
+more.addEventListener("click", () => {
+  const firstNew = limit;
+  limit += CARDS_AT_ONCE;
+  show()[firstNew].element.querySelector("a").focus();
+});
+runs.addEventListener("click", () => history.replaceState(limit, ""));
 for (const cause of causes) {
   cause.addEventListener("click", () => {
     fields.cause.value = fields.cause.value === cause.value ? "" : cause.value;
@@ -39,5 +61,6 @@ fields.clear.addEventListener("click", () => {
 form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 // On the way back from a run's page, the browser restores the form after this script has run.
-addEventListener("pageshow", () => setTimeout(filter));
-filter();
+addEventListener("pageshow", () => setTimeout(show));
+show();
+runs.classList.add("filtered");
