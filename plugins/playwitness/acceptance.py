@@ -73,6 +73,7 @@ def run_acceptance(
             if needs_second_roll(run.rolls[0]):
                 _roll(run, 2, stage, judges, say)
         except TesterError as error:
+            _bind(run, stage, judges)
             return _seal(run, out, error.verdict)
         return _seal(run, out, None)
 
@@ -116,14 +117,18 @@ def _roll(
             raise
         takes = collector.collect(roll_id)
     say("judging")
+    _bind(run, stage, judges)
+    run.rolls.append(_assessor(run, judges).assess(roll_id, takes))
     run.takes.append(takes)
-    # A lone page's snapshot grows as it asks for files, and every roll is bound to all of them.
-    grown = stage.snapshot.artifact_hash != run.request.artifact_hash
-    run.request = run.request.model_copy(update={"artifact_hash": stage.snapshot.artifact_hash})
-    assessor = _assessor(run, judges)
-    if grown and run.rolls:
-        run.rolls[0] = assessor.assess(1, run.takes[0])
-    run.rolls.append(assessor.assess(roll_id, takes))
+
+
+def _bind(run: _Run, stage: Stage, judges: tuple[Judge, Judge]) -> None:
+    """A lone page's snapshot grows as it asks for files, and every roll is bound to all of them."""
+    if stage.snapshot.artifact_hash != run.request.artifact_hash:
+        run.request = run.request.model_copy(update={"artifact_hash": stage.snapshot.artifact_hash})
+        if run.resolution:
+            assessor = _assessor(run, judges)
+            run.rolls = [assessor.assess(1, takes) for takes in run.takes]
 
 
 def _assessor(run: _Run, judges: tuple[Judge, Judge]) -> Assessor:
@@ -139,18 +144,15 @@ def _assessor(run: _Run, judges: tuple[Judge, Judge]) -> Assessor:
 
 def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
     registry, request = run.plugins.registry, run.request
-    # Files that were first read in a roll that did not finish belong to no evidence.
-    is_bound = run.snapshot is not None and run.snapshot.artifact_hash == request.artifact_hash
-    rolls, takes = (run.rolls, run.takes[: len(run.rolls)]) if is_bound else ([], [])
     phases: list[Phase] = ["PRECHECK"]
     phases += ["COLLECTING"] if run.resolution else []
-    phases += ["JUDGING"] if any(roll.judges for roll in rolls) else []
+    phases += ["JUDGING"] if any(roll.judges for roll in run.rolls) else []
     playtest = decide(
         run_id=run.run_id,
         request=request,
         registry=registry,
         resolution=run.resolution,
-        rolls=rolls,
+        rolls=run.rolls,
         transitions=[
             Transition(phase=phase, run_id=run.run_id, artifact_hash=request.artifact_hash)
             for phase in phases
@@ -158,7 +160,7 @@ def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
         frame_hashes=run.pictures,
         error=error,
     )
-    snapshot = run.snapshot if is_bound else None
-    evidence = Evidence(playtest, tuple(takes), tuple(registry.profiles), run.pictures, snapshot)
+    profiles = tuple(registry.profiles)
+    evidence = Evidence(playtest, tuple(run.takes), profiles, run.pictures, run.snapshot)
     written = documents(evidence, run.plugins.feedback(evidence), run.plugins.audit(evidence))
     return seal_run(out, evidence, written)
