@@ -1,6 +1,6 @@
 // Filters the index. Every card is already in the page, so it reads without this script too.
 
-// Laying out a thousand cards takes a fifth of a second, so they are shown a few screens at a time.
+// A few screens of cards, which bounds what a filter must lay out.
 const CARDS_AT_ONCE = 60;
 
 const more = document.getElementById("more");
