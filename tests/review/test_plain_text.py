@@ -11,7 +11,7 @@ from tests.support.commands import DOOR_PROFILE, PAGE, Project
 pytestmark = pytest.mark.xdist_group("plain-text")
 
 MARKUP = "</script><blink onclick=x()>[red]`]]>&amp;"
-NAME = "<blink onclick=x()>[red]&amp;"
+NAME = "<blink onclick=x()>[red]&amp;\x1b[2J"
 TEXT = json.dumps(f"{MARKUP}\x1b]0;title\x07\x1b[2J\ud83d").replace("/", "\\/")
 SAYS = f"const text = {TEXT}; document.title = h.textContent = text;\n"
 OPENS = """b.onclick = () => {
@@ -64,6 +64,7 @@ def test_feedback_quotes_the_text(project):
     feedback = (project.runs[NAME] / "feedback.md").read_text(encoding="utf-8")
     assert f'``"Error: {MARKUP}\\u001b]0;' in feedback
     assert is_plain(feedback)
+    assert "</script><blink" in (project.runs["reports"] / "feedback.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("game", [pytest.param(NAME, id="throws"), "opens", "reports", None])

@@ -40,9 +40,9 @@ class GameFolder(pytest.File):
 
 
 def _page(parent: pytest.Collector, path: Path, game: Game) -> GamePage:
-    """A path that is not UTF-8 would crash pytest's cache and Allure, which write the node's id."""
+    """The node's id goes as it is into the terminal, JUnit, Allure and pytest's cache."""
     page = GamePage.from_parent(parent, path=path, game=game)
-    nodeid = page.nodeid.encode(errors="replace").decode()
+    nodeid = "".join(each if each.isprintable() else "?" for each in page.nodeid)
     if nodeid == page.nodeid:
         return page
     return GamePage.from_parent(parent, path=path, game=game, nodeid=nodeid)

@@ -69,7 +69,7 @@ def feedback(evidence: Evidence, section: Sequence[str] = ()) -> str:
 
 def _head(playtest: Playtest) -> list[str]:
     reason = playtest.failure.reason
-    if playtest.outcome == "tester_error":
+    if playtest.outcome == "tester_error" and playtest.subtype != "event_contract_error":
         # Only our own errors can name places on this machine; a game sees one fixed origin.
         reason = FOLDERS.sub("", reason)
     request = playtest.request
