@@ -5,20 +5,30 @@ from typing import Any
 import numpy as np
 
 from playwitness.vision.pictures import Image
-from playwitness_match3.grid import Grid, distances_between, sample_cells
+from playwitness_match3.grid import Grid, cell_edges, distances_between, sample_cells
 
 PHASES = 16
 """Offsets tried within one pitch."""
+FINE_PHASES = 24
+MAX_CORRECTION = 0.25
+"""Cells. The gap between two pieces, half a cell away, is a mirror too."""
+STEP_COST = 0.1
+"""Levels. Where edges are everywhere, as on photographs, no correction is made."""
 
 
-def centred_on_edges(image: Image, grid: Grid) -> Grid:
-    """For small pieces before scenery, which differs from cell to cell more than they do."""
-    cells = sample_cells(image, grid, PHASES).astype(np.float32)
-    edges = sum(abs(np.gradient(cells, axis=axis)) for axis in (2, 3))
-    usual = np.median(np.max(edges, axis=4), axis=(0, 1))
-    turn = np.exp(2j * np.pi * ((np.arange(PHASES) + 0.5) / PHASES - 0.5))
-    down, across = (float(np.angle(usual.sum(axis=n) @ turn) / (2 * np.pi)) for n in (1, 0))
+def centred_on_symmetry(image: Image, grid: Grid) -> Grid:
+    """A small correction, which scenery does not mislead: its edges are in few cells alike."""
+    usual = np.percentile(cell_edges(image, grid, FINE_PHASES), 75, axis=(0, 1))
+    down, across = (_mirror(usual.max(axis=axis)) for axis in (1, 0))
     return grid.part(down, across, grid.rows, grid.columns)
+
+
+def _mirror(profile: Any) -> float:
+    """How far from its middle, in cells, a repeating profile best mirrors itself."""
+    reach = int(2 * MAX_CORRECTION * len(profile))
+    steps = np.arange(-reach, reach + 1)
+    misfit = np.array([abs(profile - np.roll(profile[::-1], step)).mean() for step in steps])
+    return float(steps[(misfit + STEP_COST * abs(steps)).argmin()] / (2 * len(profile)))
 
 
 def centred_on_likeness(image: Image, grid: Grid) -> Grid:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid
-from playwitness_match3.likeness import Model, Tolerance
+from playwitness_match3.likeness import Model, Tolerance, between
 from playwitness_match3.looks import CORE, HEART, Looks, widest
 
 HIGHLIGHT_REACH = 3
@@ -28,6 +29,8 @@ class Sorting:
     labels: Any
     """Each cell's class, or -1."""
     strict: bool
+    by_shape: bool
+    """Whether the kinds have one colour, so that their outlines alone tell them apart."""
 
     @property
     def grouped(self) -> float:
@@ -39,18 +42,19 @@ class Sorting:
         return classes_within(self.apart[:, self.models], CONFIG.distinct)
 
 
-def classes_within(between: Any, limit: float) -> set[int]:
-    pairs = np.argwhere((between < limit) & ~np.eye(len(between), dtype=np.bool_))
+def classes_within(apart: Any, limit: float) -> set[int]:
+    pairs = np.argwhere((apart < limit) & ~np.eye(len(apart), dtype=np.bool_))
     return set(pairs.ravel().tolist())
 
 
 def sort_cells(looks: Looks, grid: Grid) -> Sorting:
-    frames = len(looks) // (grid.rows * grid.columns)
     tried, complete = list[Sorting](), list[Sorting]()
     for tolerance in _tolerances(looks, grid):
         if complete and not tolerance.tint:
             break  # It would join kinds that differ faintly in colour.
-        sorting = _sorted(looks, tolerance, frames, strict=not (tried or tolerance.backdrop))
+        sorting = _sorted(looks, tolerance, grid, strict=not (tried or tolerance.backdrop))
+        if tolerance.slip == MAX_SLIP and any(each.by_shape for each in (*complete, sorting)):
+            break  # It would join a disc and a box.
         tried.append(sorting)
         if _mostly_grouped(sorting, grid) and len(sorting.models) <= CONFIG.max_classes:
             if not sorting.near:
@@ -75,11 +79,11 @@ def _tolerances(looks: Looks, grid: Grid) -> list[Tolerance]:
     backdrops = _backdrop_choices(looks, grid)
     slips = min(max(pixel, 0.6), 1.0), MAX_SLIP
     ladder = [Tolerance(slip, backdrop) for slip in slips for backdrop in backdrops]
-    return [*ladder, Tolerance(slips[-1], backdrops[-1], outlines=False, tint=False)]
+    return [*ladder, Tolerance(slips[-1], backdrops[-1], tint=False)]
 
 
-def _backdrop_choices(looks: Looks, grid: Grid) -> tuple[bool, ...]:
-    """Whether to leave out what is around the pieces.
+def _backdrop_choices(looks: Looks, grid: Grid) -> tuple[int, ...]:
+    """How much of what is around the pieces may be put down to a backdrop.
 
     It is a backdrop if it depends on the place, as a chequer or a picture does, and the piece's own
     tile if it varies widely but not by place.
@@ -95,15 +99,16 @@ def _backdrop_choices(looks: Looks, grid: Grid) -> tuple[bool, ...]:
     )
     nearby = min(abs(a - b).max(axis=2).mean() for a, b in neighbours)
     if nearby > CONFIG.tile_step and nearby > anywhere / 3:
-        return (False,)
-    return (True,) if anywhere > 1 and nearby < CONFIG.local_share * anywhere else (False, True)
+        return (0,)
+    span = min(round(1.5 * np.ptp(colours, axis=0).max() + CONFIG.same), 255)
+    return (span,) if anywhere > 1 and nearby < CONFIG.local_share * anywhere else (0, span)
 
 
-def _sorted(looks: Looks, tolerance: Tolerance, frames: int, *, strict: bool) -> Sorting:
-    models = _kinds(looks, _groups(looks, tolerance, frames), frames)
-    everyone = slice(None)
-    rows = [Model(looks, model, tolerance).distances(looks, everyone) for model in models]
-    apart = np.array(rows).reshape(len(models), len(looks))
+def _sorted(looks: Looks, tolerance: Tolerance, grid: Grid, *, strict: bool) -> Sorting:
+    frames = len(looks) // (grid.rows * grid.columns)
+    groups = [g for g in _groups(looks, tolerance, frames) if not _is_cover(looks, g, grid)]
+    models = _kinds(looks, groups, frames)
+    apart = between([Model(looks, each, tolerance) for each in models], looks, slice(None))
     labels = np.full(len(looks), -1)
     if models:
         kept = ~_strays(apart, models)
@@ -111,7 +116,14 @@ def _sorted(looks: Looks, tolerance: Tolerance, frames: int, *, strict: bool) ->
         fitting = apart <= np.minimum(apart.min(axis=0), CONFIG.same) + CONFIG.same / 2
         sure = (apart.min(axis=0) <= CONFIG.same) & (fitting.sum(axis=0) == 1)
         labels = np.where(sure, apart.argmin(axis=0), -1)
-    return Sorting(tolerance, models, apart, labels, strict)
+    on_tiles = not tolerance.backdrop and has_own_tile(looks, models)
+    by_shape = not on_tiles and looks.differ_only_in_shape(models)
+    return Sorting(tolerance, models, apart, labels, strict, by_shape)
+
+
+def has_own_tile(looks: Looks, models: list[int]) -> bool:
+    """Whether the kinds differ in the colour around their symbols."""
+    return not models or bool(np.ptp(looks.surrounds[models], axis=0).max() >= CONFIG.distinct)
 
 
 def _strays(apart: Any, models: list[int]) -> Any:
@@ -137,6 +149,18 @@ def _groups(looks: Looks, tolerance: Tolerance, frames: int) -> list[Any]:
     return groups
 
 
+def _is_cover(looks: Looks, group: Any, grid: Grid) -> bool:
+    """A kind is dealt all over the board. A cover is one patch, unbroken from cell to cell."""
+    places = np.zeros(grid.rows * grid.columns, np.uint8)
+    places[group % len(places)] = 1
+    patches = cv2.connectedComponents(places.reshape(grid.rows, -1), connectivity=4)[0] - 1
+    if patches > 1:
+        return False
+    cells, middle = looks.cells[group], CONFIG.samples // 2
+    spokes = np.stack([cells[:, middle], cells[:, :, middle]]).reshape(-1, middle, 3)
+    return bool(widest(np.ptp(spokes, axis=1)).min() < CONFIG.flat)
+
+
 def _kinds(looks: Looks, groups: list[Any], frames: int) -> list[int]:
     """A model for each look that is a kind of piece: not a lone one, or a rare variant of one."""
     sizes = {_typical(looks, group): len(group) for group in groups if len(group) > frames}
@@ -145,8 +169,8 @@ def _kinds(looks: Looks, groups: list[Any], frames: int) -> list[int]:
     kinds = [model for model in sizes if model in common or not _is_variant(looks, model, common)]
     blank = [model for model in kinds if looks.contrast[model] < CONFIG.flat]
     # The one blank look among pictures is a hole or a cover.
-    is_cover = len(blank) == 1 and not looks.enclosed[blank].any()
-    return [model for model in kinds if not (is_cover and model in blank)]
+    is_hole = len(blank) == 1 and looks.bare[blank].all()
+    return [model for model in kinds if not (is_hole and model in blank)]
 
 
 def _is_variant(looks: Looks, cell: int, models: list[int]) -> bool:

@@ -20,15 +20,21 @@ class ReaderConfig(Record):
     min_contrast: float = 3.0  # Cells that usually differ by less are a pattern, not pieces.
     min_twinned: float = 0.65  # Of a board's cells. The rest may be holes, or covered.
     sure_twinned: float = 0.9  # With this many, no further guess at the board is tried.
+    max_line_spread: float = 7.0  # Between lines' edges, in levels. More suggests a wrong pitch.
 
     samples: int = 28  # Along a cell's side: enough to show a stripe or a badge.
-    rim: int = 2  # Samples left out on each side, where grid lines and neighbours show.
+    rim: int = 2  # Samples left out on each side, so that a cell has room to shift.
     patch: int = 3  # Samples. Two cells are as far apart as their least alike patch.
     same: float = 12.0  # Resampling and compression stay below this.
     same_resized: float = 18.0  # For a selected piece, which is resampled once more.
+    same_silhouette: float = 50.0  # In black and white, where any difference has full contrast.
     distinct: float = 24.0  # Kinds that are nearer than this look alike.
     tint_weight: float = 2.0  # A shift of the whole piece's colour is no noise, so it counts more.
-    outline_step: int = 14  # Between neighbouring samples. A backdrop ends at a greater step.
+    full_contrast: float = 150.0  # A paler piece's differences count for more, in proportion,
+    max_gain: float = 2.5  # but no more than this, or compression would part twins.
+    swatch: int = 10  # A sample this near to a colour of its cell's border is backdrop,
+    piece_share: float = 0.2  # unless the colour has this much of the middle, and less outside.
+    blend: int = 3  # Samples. This far into a piece, its backdrop may show: blur, or a shadow.
     local_share: float = 0.65  # A backdrop differs less between neighbours than across the board.
     tile_step: int = 45  # Between the corners of neighbours. Tiles differ more; scenery does not.
     flat: int = 16  # A cell whose colours span less has nothing drawn in it.

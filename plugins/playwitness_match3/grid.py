@@ -12,6 +12,8 @@ from playwitness_contracts.recording import Box
 
 Position = tuple[int, int]
 """Row and column, from 0."""
+OUTLINE_CAP = 48
+"""Levels. Nearly every piece stands out from its backdrop by this much."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,22 @@ def sample_cells(image: Image, grid: Grid, samples: int) -> Any:
     size = grid.columns * samples, grid.rows * samples
     small = cv2.resize(board, size, interpolation=cv2.INTER_AREA)
     return small.reshape(grid.rows, samples, grid.columns, samples, 3).swapaxes(1, 2)
+
+
+def outlines(image: Image) -> Image:
+    """The edges in grey, all about equally strong: a shape looks the same on any backdrop."""
+    blue, green, red = cv2.split(
+        cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    )
+    steps = np.minimum(cv2.max(cv2.max(blue, green), red), OUTLINE_CAP)
+    return np.asarray(cv2.merge([steps] * 3), np.uint8)
+
+
+def cell_edges(image: Image, grid: Grid, samples: int) -> Any:
+    """An array of row, column, y and x."""
+    cells = sample_cells(image, grid, samples).swapaxes(1, 2)
+    edges = outlines(cells.reshape(grid.rows * samples, -1, 3))[..., 0]
+    return edges.reshape(cells.shape[:4]).swapaxes(1, 2).astype(np.float32)
 
 
 def distances_between(rows: Any) -> Any:

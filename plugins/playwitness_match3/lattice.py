@@ -5,29 +5,43 @@ whose cells have twins in it. A pattern has no differing cells and a picture no 
 has both.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import astuple
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
+import cv2
 import numpy as np
 
 from playwitness.vision.lattices import find_boards
 from playwitness.vision.pictures import Image
 from playwitness.vision.shapes import find_shapes
-from playwitness_match3.centring import centred_on_edges, centred_on_likeness
+from playwitness_match3.centring import centred_on_likeness, centred_on_symmetry
 from playwitness_match3.config import CONFIG
-from playwitness_match3.grid import Grid, distances_between, sample_cells
+from playwitness_match3.grid import (
+    OUTLINE_CAP,
+    Grid,
+    cell_edges,
+    distances_between,
+    outlines,
+    sample_cells,
+)
 from playwitness_match3.repetition import repeating_patches
 
 __all__ = ["Grid", "find_grid"]
 
-LIKELY_GUESSES = 2
-"""These are worth centring in both ways."""
+LIKELY_GUESSES = 3
+"""These are worth trying on the picture's outlines too."""
 MAX_GUESSES = 10
 """From repetition. Later ones are noise, and each costs some milliseconds on a page of no board."""
 THUMBNAIL = 8
 """Samples along a cell's side when looking for twins: coarse, to forgive a rough pitch."""
+EDGE_SAMPLES = 12
+"""The same when comparing the edges of lines, which must show where in a cell they are."""
+MOST = 0.6
+"""Of a line's cells. With so many twins on the board, it is part of it even beyond a gap."""
+TRUST = 1, 0.75, 0
+"""In a grid, by how many signs there are that it cuts through pieces."""
 MAX_OVERHANG = 0.2
 """Of a cell that the picture's edge may cut off."""
 
@@ -36,20 +50,11 @@ def find_grid(image: Image) -> Grid | None:
     """The board of 5x5 to 12x12 cells in the picture, or as much of it as the picture shows."""
     if min(image.shape[:2]) < CONFIG.min_side * CONFIG.min_pitch:
         return None
-    guesses = chain(islice(repeating_patches(image), MAX_GUESSES), _from_shapes(image))
-    return _best(image, guesses, centred_on_likeness) or _best(
-        image, islice(repeating_patches(image), LIKELY_GUESSES), centred_on_edges
-    )
-
-
-def _best(
-    image: Image, guesses: Iterator[Grid], centre: Callable[[Image, Grid], Grid]
-) -> Grid | None:
     best, best_share = None, CONFIG.min_twinned
-    for guess in guesses:
-        rough = _extended(image, centre(image, guess))
-        grid = rough and _extended(image, centre(image, rough))
-        if grid and (share := _twinned_share(image, grid)) > best_share:
+    for picture, guess in _attempts(image):
+        rough = _extended(picture, centred_on_likeness(picture, guess))
+        grid = rough and _extended(picture, _centred(image, picture, rough))
+        if grid and (share := _twinned_share(picture, grid)) > best_share:
             best, best_share = grid, share
             if share >= CONFIG.sure_twinned:
                 break
@@ -57,6 +62,26 @@ def _best(
         return None
     rows, columns, *lengths = astuple(best)
     return Grid(rows, columns, *(round(float(length), 2) for length in lengths))
+
+
+def _attempts(image: Image) -> Iterator[tuple[Image, Grid]]:
+    """Each guess, with the picture to try it on. Before scenery, twins may share only outlines."""
+    guesses, again = tee(islice(repeating_patches(image), MAX_GUESSES))
+    yield from ((image, guess) for guess in chain(guesses, _from_shapes(image)))
+    likely = list(islice(again, LIKELY_GUESSES))
+    for picture in _without_scenery(image):
+        yield from ((picture, guess) for guess in likely)
+
+
+def _without_scenery(image: Image) -> Iterator[Any]:
+    """The outlines alone, for kinds that differ in shape, and then the colours along them."""
+    edges = outlines(image)
+    yield cv2.blur(edges, (3, 3)) * (255 // OUTLINE_CAP)
+    yield image * (edges > 0.75 * OUTLINE_CAP)
+
+
+def _centred(image: Image, picture: Image, grid: Grid) -> Grid:
+    return centred_on_symmetry(image, centred_on_likeness(picture, grid))
 
 
 def _from_shapes(image: Image) -> Iterator[Grid]:
@@ -103,9 +128,9 @@ class _Twins:
         np.fill_diagonal(apart, np.inf)
         nearest = apart[:, seed].min(axis=1)
         self._apart = apart
-        middles = thumbnails.reshape(-1, THUMBNAIL, THUMBNAIL, 3)[:, 2:-2, 2:-2]
+        middles = thumbnails.reshape(-1, THUMBNAIL, THUMBNAIL, 3)[:, 1:-1, 1:-1]
         detail = middles.std(axis=(1, 2)).max(axis=1)
-        self._drawn = detail > usual / 3
+        self._drawn = (detail > usual / 3) & (nearest < detail / 2)
         noise = 3 * np.median(nearest[seed]) + CONFIG.min_contrast
         self._close = np.minimum(CONFIG.twin_share * usual, np.maximum(noise, detail / 3))
         self._loose = nearest < min(CONFIG.loose_share * usual, noise + usual / 4)
@@ -119,17 +144,22 @@ class _Twins:
         full = np.flatnonzero(changes >= CONFIG.min_changes).tolist()
         if not full:
             return slice(0, 0)
-        first, last = full[0], full[-1]
+        # A line of kindred colours has few changes, and a cover may part it from the others.
+        twinned = [n for n, line in enumerate(lines) if self._has_pieces(line, lines[full], MOST)]
+        first, last = min(full + twinned), max(full + twinned)
         while first > 0 and self._has_pieces(lines[first - 1], lines[full]):
             first -= 1
         while last + 1 < len(lines) and self._has_pieces(lines[last + 1], lines[full]):
             last += 1
         return slice(first, last + 1)
 
-    def _has_pieces(self, line: Any, board: Any) -> bool:
+    def _has_pieces(self, line: Any, board: Any, share: float = 0) -> bool:
         """One plain colour proves nothing, since the page may have it too."""
         known = line[self._apart[line][:, board.ravel()].min(axis=1) < self._close[line]]
-        return bool(self._drawn[known].any() or self._unlike[known][:, known].any())
+        if len(known) < share * len(line):
+            return False
+        differ = self._apart[known][:, known] > 2 * self._close[known]
+        return bool(self._drawn[known].any() or np.triu(differ, 1).any())
 
 
 def _field(image: Image, seed: Grid) -> Grid:
@@ -158,11 +188,11 @@ def _twinned_share(image: Image, grid: Grid) -> float:
     for _ in range(CONFIG.max_classes + 1):
         if (sizes := (twins & left).sum(axis=1)).max() > 1:
             left &= ~twins[sizes.argmax()]
-    share = float(1 - left.mean())
-    return min(share, CONFIG.sure_twinned - 0.1) if _splits_pieces(twins, grid) else share
+    signs = _twins_keep_step(twins, grid) + _lines_differ(image, grid)
+    return float(1 - left.mean()) * TRUST[signs]
 
 
-def _splits_pieces(twins: Any, grid: Grid) -> bool:
+def _twins_keep_step(twins: Any, grid: Grid) -> bool:
     """Parts of pieces have their twins right beside them, or only whole pieces away."""
     a, b = np.nonzero(np.triu(twins, 1))
     down, across = (
@@ -171,6 +201,16 @@ def _splits_pieces(twins: Any, grid: Grid) -> bool:
     beside = (down + across == 1).sum() > grid.rows * grid.columns * 0.8
     in_step = ((steps % n == 0).sum() > 0.75 * len(a) for steps in (down, across) for n in (2, 3))
     return bool(beside or any(in_step))
+
+
+def _lines_differ(image: Image, grid: Grid) -> bool:
+    """At the true pitch, every line has its edges in about the same places."""
+    edges = cell_edges(image, grid, EDGE_SAMPLES)
+    beyond_chance = (
+        each.mean(axis=0).var(axis=0, ddof=1).mean() - each.var(axis=0, ddof=1).mean() / len(each)
+        for each in (edges.mean(axis=2), edges.mean(axis=3).swapaxes(0, 1))
+    )
+    return bool(max(beyond_chance) > CONFIG.max_line_spread**2)
 
 
 def _usual(apart: Any) -> float:

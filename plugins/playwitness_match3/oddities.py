@@ -1,7 +1,7 @@
 """Cells that are not plain pieces: holes, and pieces under a selection highlight."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -10,23 +10,30 @@ from playwitness_match3.classes import (
     HIGHLIGHT_REACH,
     Sorting,
     classes_within,
+    has_own_tile,
     within_one_highlight,
 )
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid
-from playwitness_match3.likeness import Model
+from playwitness_match3.likeness import Model, Tolerance, between
 from playwitness_match3.looks import SIDE, Looks, widest
 from playwitness_match3.solver import MIN_RUN
 
 WIDE, NARROW = 0.38, 0.3
 """Radii in cells. A thin ring leaves the first alone, and a thick ring or a glow the second."""
-Trial = tuple[float, list[Model]]
+
+
+class Match(NamedTuple):
+    label: int
+    distance: float
+    is_selection: bool
+    """Whether the piece fits well, and the cell differs from its class on every side."""
 
 
 def find_holes(looks: Looks, sorting: Sorting, grid: Grid) -> tuple[Any, Any]:
     """For each cell, whether it is surely empty, and whether it may be."""
     colours = looks.pixels[:, SIDE // 2, SIDE // 2].astype(np.int16)
-    flat, bare = looks.contrast < CONFIG.flat, ~looks.enclosed.any(axis=(1, 2))
+    flat, bare = looks.contrast < CONFIG.flat, looks.bare
     empty = flat & bare & _seen_around_pieces(looks, colours, flat & bare)
     pieces = [model for model in sorting.models if not empty[model]]
     faintest = np.sort(looks.contrast[pieces])
@@ -54,9 +61,10 @@ def _holes_among_tiles(colours: Any, flat: Any, kinds: int, grid: Grid) -> tuple
     dull = flat & (np.ptp(colours, axis=1) < CONFIG.dull)
     alike = widest(abs(colours[:, None] - colours)) < CONFIG.same
     most_in_a_frame = alike.reshape(len(colours), -1, per_frame).sum(axis=2).max(axis=1)
-    appeared = ~alike[:, :per_frame].any(axis=1) & (most_in_a_frame >= MIN_RUN)
+    new = (dull & ~alike[:, :per_frame].any(axis=1)).reshape(-1, per_frame)
+    appeared = (new & (new.sum(axis=1, keepdims=True) >= MIN_RUN)).ravel()
     scarce = most_in_a_frame < 0.4 * per_frame / max(kinds, 1)
-    return dull & appeared, dull & scarce
+    return appeared, dull & scarce
 
 
 def under_highlights(looks: Looks, sorting: Sorting, odd: Any, grid: Grid) -> dict[int, int]:
@@ -73,44 +81,59 @@ def under_highlights(looks: Looks, sorting: Sorting, odd: Any, grid: Grid) -> di
         if len(cells) > (1 - CONFIG.min_grouped) * per_frame + HIGHLIGHT_REACH**2:
             continue
         matches = {cell: match for cell in cells if (match := _match(looks, sorting, trials, cell))}
-        faint = {c for c, match in matches.items() if sorting.apart[match[0], c] < CONFIG.distinct}
+        faint = {
+            cell
+            for cell, match in matches.items()
+            if sorting.apart[match.label, cell] < CONFIG.distinct and match.distance <= CONFIG.same
+        }
         marked = matches.keys() - faint
-        is_selection = any(matches[cell][1] for cell in marked)
+        is_selection = any(matches[cell].is_selection for cell in marked)
         places = [divmod(cell, grid.columns) for cell in marked]
         known = matches if is_selection and within_one_highlight(places) else faint
-        found |= {cell: matches[cell][0] for cell in known}
+        found |= {cell: matches[cell].label for cell in known}
     return found
 
 
-def _trials(looks: Looks, sorting: Sorting) -> list[Trial]:
-    """Ever laxer ways to compare a cell's middle, of those that still tell the classes apart."""
+def _trials(looks: Looks, sorting: Sorting) -> list[list[Model]]:
+    """Ever laxer ways to compare a cell, of those that still tell the classes apart."""
+    trials = [
+        [Model(looks, each, tolerance) for each in sorting.models]
+        for tolerance in _tolerances(looks, sorting)
+    ]
+    return [
+        models
+        for models in trials
+        if not classes_within(between(models, looks, sorting.models), CONFIG.same)
+    ]
+
+
+def _tolerances(looks: Looks, sorting: Sorting) -> list[Tolerance]:
+    if sorting.by_shape:
+        # A lone piece of another shape has the same middle, so the whole outline must fit.
+        return [sorting.tolerance, replace(sorting.tolerance, backdrop=255)]
     base = replace(sorting.tolerance, slip=max(sorting.tolerance.slip, 1.0))
-    ways = [(WIDE, base), (NARROW, base)]
+    ways = [replace(base, radius=WIDE), replace(base, radius=NARROW)]
     # Where each kind has a tile of its own colour, what is around its symbol is no backdrop.
-    if base.backdrop or np.ptp(looks.surrounds[sorting.models], axis=0).max() < CONFIG.distinct:
-        bare = replace(base, backdrop=True, outlines=False)
-        ways.append((WIDE, bare))
-    trials: list[Trial] = []
-    for radius, tolerance in ways:
-        models = [Model(looks, each, tolerance) for each in sorting.models]
-        between = np.array([model.distances(looks, sorting.models, radius) for model in models])
-        if not trials or not classes_within(between, CONFIG.same):
-            trials.append((radius, models))
-    return trials
+    if base.backdrop or not has_own_tile(looks, sorting.models):
+        ways.append(replace(base, radius=WIDE, outline=False))
+    return ways
 
 
-def _match(
-    looks: Looks, sorting: Sorting, trials: list[Trial], cell: int
-) -> tuple[int, bool] | None:
-    """The one class whose middle the cell has at some size, and whether it differs all round."""
+def _match(looks: Looks, sorting: Sorting, trials: list[list[Model]], cell: int) -> Match | None:
+    """The one class whose piece the cell shows, at some size."""
     zoomed = Looks(np.stack([_unzoomed(looks.cells[cell], zoom) for zoom in CONFIG.zooms]))
-    for radius, models in trials:
-        best = [model.distances(zoomed, slice(None), radius).min() for model in models]
-        first, second, *_ = *sorted(best), np.inf
-        if first <= CONFIG.same_resized and second > first + CONFIG.same:
-            label = int(np.argmin(best))
-            return label, _differs_all_round(looks, sorting, cell, sorting.models[label])
-    return None
+    fits = []
+    for models in trials:
+        best = between(models, zoomed, slice(None)).min(axis=1)
+        first, second, *_ = *sorted(best.tolist()), np.inf
+        if second > max(first + CONFIG.same, 2 * first):
+            fits.append((first, int(best.argmin())))
+    distance, label = min(fits, default=(np.inf, -1))
+    # A neighbour's glow may lie over a piece, so it need not fit as well as the selected one.
+    if distance > (CONFIG.same if sorting.by_shape else CONFIG.distinct):
+        return None
+    all_round = _differs_all_round(looks, sorting, cell, sorting.models[label])
+    return Match(label, distance, all_round and distance <= CONFIG.same_resized)
 
 
 def _unzoomed(cell: Any, zoom: float) -> Any:

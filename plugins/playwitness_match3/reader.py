@@ -1,7 +1,7 @@
 """Reading a board: which cells hold the same kind of piece. In doubt, it abstains."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,14 +9,13 @@ import numpy as np
 
 from playwitness.vision.pictures import Image
 from playwitness_contracts.base import content_hash, sha256
-from playwitness_match3.classes import Sorting, classes_within, sort_cells
+from playwitness_match3.classes import sort_cells
 from playwitness_match3.config import CONFIG
+from playwitness_match3.doubts import look_alikes
 from playwitness_match3.grid import Grid, Position, sample_cells
 from playwitness_match3.lattice import find_grid
-from playwitness_match3.likeness import Model
 from playwitness_match3.looks import Looks
 from playwitness_match3.oddities import find_holes, under_highlights
-from playwitness_match3.solver import Classes, runs
 
 State = Literal["classified", "ambiguous", "unreadable", "empty"]
 Reason = Literal[
@@ -83,7 +82,7 @@ def read_together(images: Sequence[Image], grid: Grid) -> list[Projection]:
     for cell, label in under_highlights(looks, sorting, odd, grid).items():
         labels[cell] = label
     names = {label: f"vc{n:02}" for n, label in enumerate(_in_order(labels), 1)}
-    alike = _look_alikes(looks, sorting, labels, grid) & set(names)
+    alike = look_alikes(looks, sorting, labels, grid) & set(names)
     labels[np.isin(labels, list(alike))] = -1
     cells = [
         _cell(looks, n, grid, names.get(labels[n]), empty[n], sorting.apart[:, n], names)
@@ -96,24 +95,6 @@ def read_together(images: Sequence[Image], grid: Grid) -> list[Projection]:
 
 def _in_order(labels: Any) -> list[int]:
     return list(dict.fromkeys(labels[labels >= 0].tolist()))
-
-
-def _look_alikes(looks: Looks, sorting: Sorting, labels: Any, grid: Grid) -> set[int]:
-    """Classes that are near another, that a laxer comparison would join, or that seem to be two."""
-    lax = replace(sorting.tolerance, slip=max(sorting.tolerance.slip, 1.0))
-    between = [Model(looks, each, lax).distances(looks, sorting.models) for each in sorting.models]
-    near = sorting.near | classes_within(np.array(between), CONFIG.same / 2)
-    first = labels[: grid.rows * grid.columns].reshape(grid.rows, grid.columns)
-    return near if sorting.strict else near | _crowded(first)
-
-
-def _crowded(labels: Any) -> set[int]:
-    """A lax comparison can join two kinds. The class is then large, and has runs."""
-    board: Classes = [[str(n) if n >= 0 else None for n in row] for row in labels.tolist()]
-    sizes = np.bincount(labels[labels >= 0])
-    others = (sizes.sum() - sizes) / max(np.count_nonzero(sizes) - 1, 1)
-    in_runs = {int(run.class_id) for run in runs(board)}
-    return {n for n in in_runs if sizes[n] > CONFIG.crowded_share * others[n]}
 
 
 def _cell(
@@ -136,9 +117,9 @@ def _cell(
     return Cell(position, crop_hash, "ambiguous", None, 0, tuple(each for _, each in nearest))
 
 
-def _reason(cells: Sequence[Cell], classes: int, look_alikes: bool) -> Reason | None:
+def _reason(cells: Sequence[Cell], classes: int, alike: bool) -> Reason | None:
     states = {cell.state for cell in cells}
-    if look_alikes:
+    if alike:
         return "look_alike_classes"
     if not CONFIG.min_classes <= classes <= CONFIG.max_classes:
         return "class_count_out_of_range"

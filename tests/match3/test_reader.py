@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import product
 
+import cv2
 import numpy as np
 import pytest
 
@@ -21,24 +22,54 @@ def read_frames(*boards):
     return read_together(images, find_grid(images[0]))
 
 
-MAY_ABSTAIN = {("shapes", "gradient"), ("shapes", "scenic"), ("emoji", "scenic")}
-"""Small pieces that differ only in outline, or are pale, on an uneven backdrop: a known limit."""
-
-
 @pytest.mark.parametrize(("style", "backdrop"), list(product(STYLES, BACKDROPS)))
 def test_every_cell_and_every_swap_is_read(style, backdrop):
     board = board_of(len(style) * len(backdrop), style=style, backdrop=backdrop)
     projection = read_board(board.image())
-    if projection.reason and (style, backdrop) in MAY_ABSTAIN:
-        pytest.xfail(f"the reader abstains: {projection.reason}")
     assert (projection.status, projection.reason) == ("resolved", None)
     assert partition(projection.classes) == partition(board.kinds)
     assert [swap.pair for swap in swap_set(projection).candidates] == oracle_swaps(board.kinds)
 
 
-def test_swaying_pieces_keep_their_classes():
-    board = board_of(4, style="sprites", sway=0.03)
+def compressed(image):
+    return cv2.imdecode(cv2.imencode(".jpg", image)[1], cv2.IMREAD_COLOR)
+
+
+@pytest.mark.parametrize("seed", [1, 3, 4])
+def test_swaying_pieces_in_a_compressed_picture_keep_their_classes(seed):
+    board = board_of(seed, style="sprites", sway=0.03)
+    assert partition(read_board(compressed(board.image())).classes) == partition(board.kinds)
+
+
+def test_the_only_piece_of_its_kind_is_in_doubt_as_a_special_tile_would_be():
+    board = board_of(2, style="sprites", sway=0.03)
+    assert np.count_nonzero(np.equal(board.kinds, board.kinds[0][6])) == 1
+    cells = read_board(compressed(board.image())).cells
+    assert [cell.cell for cell in cells if cell.state != "classified"] == [(0, 6)]
+
+
+@pytest.mark.parametrize("seed", [201067, 201160])
+def test_small_shapes_of_one_colour_are_told_apart(seed):
+    board = generate(seed)
     assert partition(read_board(board.image()).classes) == partition(board.kinds)
+
+
+def test_two_discs_among_boxes_are_not_taken_for_selected_boxes():
+    cells = read_board(generate(200045).image()).cells
+    assert [cell.cell for cell in cells if cell.state != "classified"] == [(2, 0), (4, 0)]
+
+
+def test_rings_are_not_parted_by_the_scenery_that_shows_through_them():
+    assert read_board(generate(200765).image()).reason == "look_alike_classes"
+
+
+@pytest.mark.parametrize(
+    ("seed", "flaw"),
+    [(200018, "covered"), (200037, "special")],
+    ids=["two cells under one cover", "a badge beside a shape"],
+)
+def test_a_flaw_is_not_taken_for_a_kind_or_a_backdrop(seed, flaw):
+    assert read_board(generate(seed, flaw).image()).reason == "doubtful_cells"
 
 
 @pytest.mark.parametrize("flaw", FLAWS)
@@ -66,17 +97,11 @@ def test_two_kinds_are_too_few():
 
 @pytest.mark.parametrize("highlight", HIGHLIGHTS)
 @pytest.mark.parametrize("style", ["plain", "sprites"])
-def test_a_selected_piece_keeps_its_class_or_is_ambiguous(style, highlight):
+def test_a_selected_piece_keeps_its_class(style, highlight):
     board = board_of(7, style=style)
     before, selected = read_frames(board, replace(board, highlight=highlight))
     assert before.status == "resolved"
-    changed = {
-        (b.cell, b.state)
-        for a, b in zip(before.cells, selected.cells, strict=True)
-        if a.class_id != b.class_id
-    }
-    glowing = product(*((n - 1, n, n + 1) for n in board.marked)) if highlight == "glow" else ()
-    assert changed <= {(cell, "ambiguous") for cell in glowing}
+    assert selected.classes == before.classes
 
 
 def test_frames_share_their_class_ids():
@@ -94,8 +119,6 @@ def test_a_cleared_run_reads_as_holes(style, backdrop):
     board = board_of(6, style=style, backdrop=backdrop)
     kinds = [[None, None, None, *board.kinds[0][3:]], *board.kinds[1:]]
     before, after = read_frames(board, replace(board, kinds=kinds))
-    if (style, backdrop) == ("plain", "chequer") and after.reason == "doubtful_cells":
-        pytest.xfail("among plain tiles, holes of two colours may be taken for odd tiles")
     assert (before.status, after.reason) == ("resolved", "empty_cells")
     assert after.empty == {(0, 0), (0, 1), (0, 2)}
     assert after.classes[1:] == before.classes[1:]
