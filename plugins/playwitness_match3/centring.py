@@ -18,7 +18,8 @@ STEP_COST = 0.1
 
 def centred_on_symmetry(image: Image, grid: Grid) -> Grid:
     """A small correction, which scenery does not mislead: its edges are in few cells alike."""
-    usual = np.percentile(cell_edges(image, grid, FINE_PHASES), 75, axis=(0, 1))
+    edges = cell_edges(image, grid, FINE_PHASES).reshape(-1, FINE_PHASES, FINE_PHASES)
+    usual = np.sort(edges, axis=0)[len(edges) * 3 // 4]
     down, across = (_mirror(usual.max(axis=axis)) for axis in (1, 0))
     return grid.part(down, across, grid.rows, grid.columns)
 

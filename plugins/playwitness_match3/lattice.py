@@ -50,18 +50,28 @@ def find_grid(image: Image) -> Grid | None:
     """The board of 5x5 to 12x12 cells in the picture, or as much of it as the picture shows."""
     if min(image.shape[:2]) < CONFIG.min_side * CONFIG.min_pitch:
         return None
-    best, best_share = None, CONFIG.min_twinned
+    best, best_share, seen = None, CONFIG.min_twinned, list[Grid]()
     for picture, guess in _attempts(image):
         rough = _extended(picture, centred_on_likeness(picture, guess))
         grid = rough and _extended(picture, _centred(image, picture, rough))
-        if grid and (share := _twinned_share(picture, grid)) > best_share:
+        if not grid or any(_is_part_of(grid, whole) for whole in seen):
+            continue
+        if (share := _twinned_share(picture, grid)) > best_share:
             best, best_share = grid, share
             if share >= CONFIG.sure_twinned:
                 break
+            if picture is image:
+                seen.append(grid)
     if best is None:
         return None
     rows, columns, *lengths = astuple(best)
     return Grid(rows, columns, *(round(float(length), 2) for length in lengths))
+
+
+def _is_part_of(grid: Grid, whole: Grid) -> bool:
+    """The uncovered part of a board has more twins than all of it, but is not the board."""
+    slip = abs(grid.cell_width - whole.cell_width) + abs(grid.cell_height - whole.cell_height)
+    return slip < 2 and grid.rows * grid.columns < whole.rows * whole.columns
 
 
 def _attempts(image: Image) -> Iterator[tuple[Image, Grid]]:
@@ -145,7 +155,8 @@ class _Twins:
         if not full:
             return slice(0, 0)
         # A line of kindred colours has few changes, and a cover may part it from the others.
-        twinned = [n for n, line in enumerate(lines) if self._has_pieces(line, lines[full], MOST)]
+        beyond = [*range(full[0]), *range(full[-1] + 1, len(lines))]
+        twinned = [n for n in beyond if self._has_pieces(lines[n], lines[full], MOST)]
         first, last = min(full + twinned), max(full + twinned)
         while first > 0 and self._has_pieces(lines[first - 1], lines[full]):
             first -= 1

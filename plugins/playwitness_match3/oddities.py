@@ -132,8 +132,17 @@ def _match(looks: Looks, sorting: Sorting, trials: list[list[Model]], cell: int)
     # A neighbour's glow may lie over a piece, so it need not fit as well as the selected one.
     if distance > (CONFIG.same if sorting.by_shape else CONFIG.distinct):
         return None
+    if sorting.by_shape and _has_rival(looks, sorting, zoomed, label):
+        return None
     all_round = _differs_all_round(looks, sorting, cell, sorting.models[label])
     return Match(label, distance, all_round and distance <= CONFIG.same_resized)
+
+
+def _has_rival(looks: Looks, sorting: Sorting, zoomed: Looks, label: int) -> bool:
+    """Whether another shape fits inside a ring, which can cut a box down to a disc."""
+    inside = replace(sorting.tolerance, radius=NARROW)
+    others = [Model(looks, each, inside) for n, each in enumerate(sorting.models) if n != label]
+    return bool((between(others, zoomed, slice(None)) < CONFIG.distinct).any())
 
 
 def _unzoomed(cell: Any, zoom: float) -> Any:

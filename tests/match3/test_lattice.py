@@ -51,8 +51,9 @@ def test_a_banner_does_not_cut_the_board_in_two(backdrop):
     assert find_grid(with_banner(board)).rows == 10
 
 
-def test_a_last_row_beyond_a_banner_belongs_to_the_board():
-    assert find_grid(with_banner(generate(200208))).rows == 9
+@pytest.mark.parametrize("seed", [200116, 200208])
+def test_a_last_row_beyond_a_banner_belongs_to_the_board(seed):
+    assert find_grid(with_banner(generate(seed))).rows == 9
 
 
 def test_small_rings_before_scenery_and_under_a_banner_are_not_resolved():

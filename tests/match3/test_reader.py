@@ -59,6 +59,12 @@ def test_two_discs_among_boxes_are_not_taken_for_selected_boxes():
     assert [cell.cell for cell in cells if cell.state != "classified"] == [(2, 0), (4, 0)]
 
 
+def test_a_box_whose_corners_a_ring_hides_is_not_taken_for_a_disc():
+    board = generate(201500)
+    cells = read_board(board.image()).cells
+    assert [cell.cell for cell in cells if cell.state != "classified"] == [board.marked]
+
+
 def test_rings_are_not_parted_by_the_scenery_that_shows_through_them():
     assert read_board(generate(200765).image()).reason == "look_alike_classes"
 
