@@ -7,6 +7,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import cv2
 import pytest
 
 from playwitness.intake.games import one_game
@@ -14,56 +15,71 @@ from playwitness.intake.manifest import Manifest, read_manifest
 from playwitness.intake.settings import load_settings
 from playwitness.plugins import Plugins
 from playwitness.proof.registry import load_profile
+from tests.support.boards import generate
 from tests.support.commands import Project
+from tests.support.gems import SILENT, changed
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCUMENTS = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 STAND_IN = ROOT / "games" / "tiles"
 """Takes the place of whatever game an example names."""
 COMMAND = re.compile(r"^(?: *- run: |\.venv/bin/)?((?:playwitness|pytest) .*)", re.MULTILINE)
 
 
-def blocks(page, *languages):
-    fenced = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+def blocks(document, *languages):
+    fenced = re.findall(
+        r"^```(\w*)\n(.*?)^```", document.read_text("utf-8"), re.MULTILINE | re.DOTALL
+    )
     return [code for language, code in fenced if language in languages]
 
 
 def examples(language):
-    found = [(page.name, code) for page in PAGES for code in blocks(page, language)]
+    found = [(document.name, code) for document in DOCUMENTS for code in blocks(document, language)]
     return [pytest.param(code, id=f"{name}-{n}") for n, (name, code) in enumerate(found)]
 
 
-def commands(page):
-    text = page.read_text("utf-8") if page.suffix == ".yml" else "".join(blocks(page, "sh", ""))
+def commands(document):
+    text = (
+        document.read_text("utf-8")
+        if document.suffix == ".yml"
+        else "".join(blocks(document, "sh", ""))
+    )
     lines = (line.partition(" > ")[0] for line in COMMAND.findall(text))
     # One that names a URL would need the network.
     return [shlex.split(line, comments=True) for line in lines if "https://" not in line]
 
 
-def provide(project, word):
+def provide(project, word, game):
     """Make the thing that an argument names, and give the argument to use."""
     path = project.folder / word
     if word == "RUN_DIR":
         if not list(project.folder.rglob("decision.json")):
-            project.run("playwitness", "check", str(STAND_IN))
-        return project.records()[-1]["run_dir"]
-    if word.endswith(".html"):
-        shutil.copytree(STAND_IN, path.parent, dirs_exist_ok=True)
-        path.write_bytes((STAND_IN / "index.html").read_bytes())
+            project.run("playwitness", "check", game)
+        return max(project.folder.rglob("decision.json"), key=lambda file: file.parent.name).parent
+    if word.endswith("shot.png"):
+        cv2.imwrite(
+            str(path), generate(1, style="sprites", backdrop="flat", highlight=None).image()
+        )
+    elif word.endswith(".html"):
+        shutil.copytree(game, path.parent, dirs_exist_ok=True)
+        shutil.copyfile(game / "index.html", path)
     elif word.endswith("/"):
-        is_one_game = word == "build/"
-        shutil.copytree(STAND_IN, path if is_one_game else path / "tiles", dirs_exist_ok=True)
+        shutil.copytree(game, path if word == "build/" else path / game.name, dirs_exist_ok=True)
     return word
 
 
-WITH_COMMANDS = [page for page in (*PAGES, *(ROOT / "docs").rglob("*.yml")) if commands(page)]
+WITH_COMMANDS = [
+    document for document in (*DOCUMENTS, *(ROOT / "docs").rglob("*.yml")) if commands(document)
+]
 
 
-@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
-def test_a_pages_commands_succeed_in_order(page, tmp_path):
-    project = Project(tmp_path, {})
-    for command in commands(page):
-        done = project.run(*(provide(project, word) for word in command))
+@pytest.mark.parametrize("document", WITH_COMMANDS, ids=lambda document: document.name)
+def test_a_documents_commands_succeed_in_order(document, tmp_path):
+    project = Project(tmp_path / "project", {})
+    (project.folder / "playwitness.toml").unlink()
+    game = changed(tmp_path, SILENT) if document.name == "match3.md" else STAND_IN
+    for command in commands(document):
+        done = project.run(*(provide(project, word, game) for word in command))
         assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
 
 
@@ -100,12 +116,12 @@ def test_a_python_example_runs(code, tmp_path, monkeypatch):
         assert runpy.run_path("example.py")["result"].accepted
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_to_a_file_and_heading(page):
+@pytest.mark.parametrize("document", DOCUMENTS, ids=lambda document: document.name)
+def test_every_link_leads_to_a_file_and_heading(document):
     for target, anchor in re.findall(
-        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", document.read_text("utf-8")
     ):
-        linked = page.parent / target if target else page
+        linked = document.parent / target if target else document
         assert linked.is_file(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
@@ -115,6 +131,6 @@ def test_every_link_leads_to_a_file_and_heading(page):
 def test_every_subtype_in_the_source_is_explained():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "plugins").rglob("*.py"))
     raised = re.findall(r'(?:TesterError\(|_error\(|_inconclusive\(|subtype=)\s*"(\w+)"', source)
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    manual = "".join(document.read_text("utf-8") for document in DOCUMENTS)
     assert len(set(raised)) > 15
     assert {name for name in raised if f"{name}`" not in manual} == set()
