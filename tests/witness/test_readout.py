@@ -46,3 +46,22 @@ def test_only_gains_are_scores(lines, values):
 )
 def test_only_announcements_are_endings(line, phrase):
     assert next((each.phrase for each in announcements(screen(line), WORDS)), None) == phrase
+
+
+def column(*texts):
+    return [
+        ScreenText(text=text, box=(40, 100 + 26 * row, 300, 20), source="dom")
+        for row, text in enumerate(texts)
+    ]
+
+
+def test_an_item_in_a_list_of_rules_is_no_ending():
+    rules = column("How to Play:", "Roll a six to leave home", "Four tokens home wins!")
+    assert announcements(rules, vocabulary()) == []
+    assert announcements(rules[1:], vocabulary())[0].phrase == "wins"
+
+
+def test_a_message_that_stands_apart_from_the_rules_is_an_ending():
+    message = ScreenText(text="Red wins!", box=(40, 260, 300, 20), source="dom")
+    shown = announcements([*column("Rules", "Roll a six to leave home"), message], vocabulary())
+    assert [each.phrase for each in shown] == ["wins"]

@@ -4,7 +4,7 @@ import pytest
 
 from playwitness.vision.words import vocabulary
 from playwitness.witness.story import Story
-from playwitness_contracts.actions import Key, Tap, Wait
+from playwitness_contracts.actions import Key, Scroll, Tap, Wait
 from playwitness_contracts.recording import Receipt, ScreenText, Step, TimeAdvance, action_id
 
 ADVANCE = TimeAdvance(
@@ -130,3 +130,8 @@ def test_a_restart_resets_the_score(after, was_reset):
     over = (WAIT, "Score 7|Game over")
     told = story("Score 0", (LEFT, "Score 7"), over, over, (LEFT, after))
     assert told.was_reset(told.endings[0], 3) == was_reset
+
+
+def test_a_message_that_is_scrolled_into_view_is_no_ending():
+    assert story("Red", (LEFT, "Red wins"), (WAIT, "Red wins")).endings
+    assert not story("Red", (Scroll(direction="down"), "Red wins"), (WAIT, "Red wins")).endings

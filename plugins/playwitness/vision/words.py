@@ -34,6 +34,7 @@ Kind = Literal[
     "cost",
     "name",
     "typing",
+    "rules",
 ]
 
 _GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.

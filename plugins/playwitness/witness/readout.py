@@ -18,6 +18,10 @@ CAPTION_REACH = 2.5
 MAX_BARE_NUMBERS = 2
 """With more, they are the faces of a board."""
 MIN_BARE_HEIGHT = 14
+LIST_GAP = 1.2
+"""In heights of a line: the space between the items of a list."""
+LIST_INDENT = 48
+MAX_HEADING_CHARS = 24
 NO_GAIN: tuple[Kind, ...] = ("best", "floor", "level", "stage", "clock", "cost")
 ENDINGS: tuple[Kind, ...] = ("loss", "win", "ending", "again")
 
@@ -70,12 +74,25 @@ def announcements(text: Text, words: Vocabulary) -> list[Announcement]:
         and not words.says("instruction", line.text)
     ]
     lines.sort(key=lambda line: -line.box[3])
-    found = ((words.phrase(kind, line.text), line.text) for kind in ENDINGS for line in lines)
+    found = ((words.phrase(kind, line.text), line) for kind in ENDINGS for line in lines)
     return [
-        Announcement(phrase, wording(line))
+        Announcement(phrase, wording(line.text))
         for phrase, line in found
-        if phrase and not _is_tally(phrase, line)
+        if phrase and not _is_tally(phrase, line.text) and not _is_a_rule(line, text, words)
     ]
+
+
+def _is_a_rule(line: ScreenText, text: Text, words: Vocabulary) -> bool:
+    """Whether an unbroken column of lines, none smaller, leads up from it to a heading of rules."""
+    left, top, _, height = line.box
+    for above in sorted(text, key=lambda each: -each.box[1]):
+        x, y, _, size = above.box
+        is_next = y < top <= y + size + LIST_GAP * height and size >= height - 2
+        if is_next and abs(x - left) <= LIST_INDENT and line.source != "dialog":
+            if len(above.text) <= MAX_HEADING_CHARS and words.says("rules", above.text):
+                return True
+            top = y
+    return False
 
 
 def _is_tally(phrase: str, line: str) -> bool:

@@ -97,6 +97,8 @@ class Story:
         # A start may show the rules, and a quit button ends nothing that was played.
         if phrase is None or (self.steps[at].action.type in INPUT_TYPES and self.is_menu(at)):
             return None
+        if self.steps[at].action.type == "scroll":  # What it brings into view was there before.
+            return None
         dialogs = [line for line in text if line.source == "dialog"]
         is_dialog = self.new_ending(dialogs) == phrase
         ending = Ending(at, phrase, is_dialog, frozenset(announcements(self.texts[at], self.words)))
