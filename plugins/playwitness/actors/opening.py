@@ -5,24 +5,22 @@ from dataclasses import replace
 from playwitness.actors.lines import shows_new_ending
 from playwitness.actors.moves import label_promise, tap, taps
 from playwitness.actors.scout import Scout, Trial
-from playwitness.actors.view import Spot, middle
+from playwitness.actors.view import Spot
 from playwitness.browser.stage import Stage
 from playwitness.vision.compare import is_blank
-from playwitness.witness.menus import invites_start, label_says
-from playwitness_contracts.actions import Action, Key, Planned, Scroll, Text, Wait
+from playwitness.witness.menus import label_says
+from playwitness_contracts.actions import Key, Planned, Scroll, Text, Wait
 from playwitness_contracts.recording import ScreenText
 
 WAIT = Planned(action=Wait())
 MAX_LOADING_WAITS = 16
 """An intro or a loading screen of up to ten seconds."""
-SETTLING_WAITS = 3
 MAX_COUNTDOWN_WAITS = 6
 COUNTDOWN_HEIGHT = 40
 MAX_MENUS = 4
 MAX_NAME_FIELDS = 2
 MAX_WINDOW_HEIGHT = 1400
 MAX_SCROLLS = 3
-KICK_KEYS = ("Space", "Enter", "ArrowUp", "ArrowRight")
 
 
 def opened(scout: Scout, stage: Stage, *, whole_page: bool) -> Trial:
@@ -99,59 +97,10 @@ def _fill_in_names(trial: Trial, *, confirm: bool) -> None:
             trial.act(Planned(action=Key(keys=("Enter",))))
 
 
-def set_going(scout: Scout, trial: Trial) -> tuple[Trial, int, bool]:
-    """Add the press that a game waits for, if it asks for one or stands still without.
-
-    Gives a page that has only waited since then, where its play begins, and whether it is still.
-    """
-    leave_button(trial)
-    view, opening = trial.view, tuple(trial.turns)
-    labels = {spot.label for spot in view.spots if spot.kind == "button"}
-    prompts = {line.text for line in view.text if invites_start(scout.words, [line])} - labels
-    moves = _moves_by_itself(trial)
-    if moves and not prompts:
-        return trial, len(opening), False
-    keys: list[Action] = [Key(keys=(key,)) for key in KICK_KEYS] if view.takes_keys else []
-    kicks = [Planned(action=each) for each in (*keys[:1], tap(middle(view.field)), *keys[1:])]
-    if not prompts:  # Most such games never move, so all the presses are tried at once first.
-        for kick in kicks:
-            trial.act(kick)
-        kicks *= _moves_by_itself(trial) or _has_shown_ending(trial, len(opening))
-        trial = trial.back_to(opening)
-        if not kicks:
-            return trial, len(opening), True
-    found = next((kick for kick in kicks if _gets_going(trial, kick, prompts, moves)), None)
-    trial = trial.back_to(opening)
-    if found:
-        trial.act(found)
-    return trial, len(trial.turns), not _moves_by_itself(trial)
-
-
 def leave_button(trial: Trial) -> None:
     """Take the focus from Start, which Space would otherwise press again."""
     if trial.session.hints.has_focused_button and trial.view.takes_keys:
         trial.act(Planned(action=tap((2, 2))))
-
-
-def _has_shown_ending(trial: Trial, since: int) -> bool:
-    return any(shows_new_ending(trial.scout, [turn]) for turn in trial.turns[since:])
-
-
-def _gets_going(trial: Trial, kick: Planned, prompts: set[str], moved_before: bool) -> bool:
-    trial.act(kick)
-    is_answered = not prompts <= {line.text for line in trial.text}
-    return is_answered or (not moved_before and _moves_by_itself(trial))
-
-
-def _moves_by_itself(trial: Trial) -> bool:
-    """Whether the picture goes on changing once a first wait has let it settle, or play ends."""
-    scenes = set()
-    for _ in range(SETTLING_WAITS):
-        trial.act(WAIT)
-        scenes.add(trial.scene)
-        if len(scenes) > 1 or shows_new_ending(trial.scout, trial.turns):
-            return True
-    return False
 
 
 def is_start(scout: Scout, label: str) -> bool:
@@ -173,5 +122,6 @@ def _find_start(scout: Scout, trial: Trial, pressed: set[str]) -> Spot | None:
     if len(buttons) != 1 or buttons[0].kind != "button" or buttons[0].name in pressed:
         return None
     aims = [turn.planned.aim for turn in trial.turns if turn.planned.aim]
-    is_opening = not pressed and (not _has_shown_ending(trial, 0) or buttons[0].aim in aims[:1])
+    has_ended = any(shows_new_ending(scout, [turn]) for turn in trial.turns)
+    is_opening = not pressed and (not has_ended or buttons[0].aim in aims[:1])
     return buttons[0] if is_opening or label_promise(scout.words, buttons[0].label) > 0 else None

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import count, islice, takewhile
 
+from playwitness.actors.kicks import set_going
 from playwitness.actors.lines import Line, is_untapped, shows_new_ending, story_of
-from playwitness.actors.opening import WAIT, set_going
+from playwitness.actors.opening import WAIT
 from playwitness.actors.scout import Scout, Trial, Turn
 from playwitness.actors.styles import Style, styles_for
 from playwitness.witness.menus import label_says
@@ -15,6 +16,7 @@ from playwitness_contracts.actions import Action, Key, Planned
 MAX_IDLE_WAITS = 210
 """Two minutes: the longest round that a game with a timer is likely to have."""
 MAX_VAIN_WAITS = 1
+"""Waits of that length that led to no ending. The game then has no timer."""
 STILL_WAITS = 4
 """An ending may fade in for two seconds after the last thing has stopped."""
 STILL_MOVES = 12
@@ -41,7 +43,7 @@ class RealTime:
         seen = [line for turn in trial.turns for line in turn.text_before]
         view = replace(trial.view, text=(*seen, *trial.text))
         self._needs_ocr = is_untapped(trial)
-        self.trial, self.start, self._is_still = set_going(scout, trial)
+        self.trial, self.start, self._is_still = set_going(trial)
         """The page stands at the end of the latest line, whose play begins at this index."""
         self._opening = tuple(self.trial.turns[: self.start])
         self._styles = styles_for(view, scout.words, is_still=self._is_still)

@@ -19,6 +19,7 @@ from playwitness_contracts.actions import Key, Planned
 INPUTS_AFTER_RESTART = 4
 MAX_ACTIONS_AFTER_RESTART = 20
 VAIN_TRIES_SHOWN = 3
+"""Actions of a restart that failed. They stay in the line, so that the evidence shows them."""
 RESTART_ROUNDS = 3
 """Many games ignore input for a moment after they end, or show their button late."""
 
