@@ -21,7 +21,7 @@ from tests.support.gems import SILENT, changed
 
 ROOT = Path(__file__).parents[1]
 DOCUMENTS = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
-STAND_IN = ROOT / "games" / "tiles"
+STAND_IN = ROOT / "games" / "lighthouse"
 """Takes the place of whatever game an example names."""
 COMMAND = re.compile(r"^(?: *- run: |\.venv/bin/)?((?:playwitness|pytest) .*)", re.MULTILINE)
 
@@ -100,7 +100,7 @@ def test_a_toml_example_loads_as_what_it_is(code, tmp_path):
 
 @pytest.mark.parametrize("code", examples("python"))
 def test_a_python_example_runs(code, tmp_path, monkeypatch):
-    shutil.copytree(STAND_IN, tmp_path / "games" / "tiles")
+    shutil.copytree(STAND_IN, tmp_path / "games" / "lighthouse")
     monkeypatch.chdir(tmp_path)
     if "@hookimpl" in code:
         Path("gates.py").write_text(code, "utf-8")
