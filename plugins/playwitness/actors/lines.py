@@ -52,6 +52,10 @@ class Line:
         return list(filter(self.story.is_move, range(end)))
 
     @property
+    def needs_ocr(self) -> bool:
+        return any(turn.is_read_by_ocr for turn in self.turns)
+
+    @property
     def lasted_ms(self) -> float:
         turns = self.turns[: self.ending.at + 1] if self.ending else self.turns
         return sum(turn.step.time_advance.requested_budget_ms for turn in turns)
@@ -73,6 +77,10 @@ class Line:
     @property
     def is_whole(self) -> bool:
         return bool(self.progress and self.restart)
+
+
+def inputs_in(turns: Sequence[Turn]) -> list[int]:
+    return [n for n, turn in enumerate(turns) if turn.planned.action.type in INPUT_TYPES]
 
 
 def story_of(scout: Scout, turns: Sequence[Turn]) -> Story:
@@ -98,7 +106,7 @@ def with_progress(line: Line, trial: Trial, start: int) -> Line:
 
 def _forks(line: Line, start: int, end: int) -> list[int]:
     """Where a twin's inputs might stop, the likeliest first."""
-    inputs = {n for n in range(end) if line.story.steps[n].action.type in INPUT_TYPES}
+    inputs = set(inputs_in(line.turns[:end]))
     breaks = [*inputs.difference(line.moves), *(each.at for each in line.story.endings[:-1])]
     begins = max([start, *(n + 1 for n in breaks)])
     after_gain = [at + 1 for at in line.gains[:-1] if at >= begins][:1]
@@ -116,12 +124,11 @@ def _beats_twin(line: Line, trial: Trial, withheld: Sequence[int], end: int) -> 
     twin = line.scout.trial(line.turns[: withheld[0]], trial.stage)
     pause, reads = Planned(action=Wait(ms=trial.stage.clock.quantum_ms)), 0
     earlier = tuple(sorted(line.telling(n for n in line.moves if n < withheld[0])[:EARLIER_MOVES]))
-    needs_ocr = any(turn.is_read_by_ocr for turn in line.turns)
     try:
         for at in range(withheld[0], end):
             drawn = twin.session.hints.drawing
             twin.act(pause if at in withheld else line.turns[at].planned)
-            has_stopped = needs_ocr and 0 != drawn == twin.session.hints.drawing
+            has_stopped = line.needs_ocr and 0 != drawn == twin.session.hints.drawing
             is_worth_reading = has_stopped or line.turns[at].is_read_by_ocr
             if is_worth_reading and (reads := reads + 1) <= MAX_TWIN_READS:
                 twin.read_by_ocr()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from playwitness.actors.best import Attempt, Best
 from playwitness.actors.boards import find_board
-from playwitness.actors.lines import Line
+from playwitness.actors.lines import Line, inputs_in
 from playwitness.actors.moves import label_promise
 from playwitness.actors.opening import WAIT, opened
 from playwitness.actors.realtime import RealTime
@@ -18,7 +18,6 @@ from playwitness.browser.stage import Stage
 from playwitness.witness.experiments import Probe
 from playwitness.witness.readout import announcements, scores
 from playwitness.witness.seen import STUCK_INPUTS
-from playwitness_contracts.actions import INPUT_TYPES
 
 QUANTA_MS = {1: 400, 2: 200}
 """By roll, for a game that moves by itself. A shorter one steers better and costs more."""
@@ -145,24 +144,20 @@ def _plan(line: Line, stage: Stage, more: Sequence[Probe] = ()) -> Plan:
         turns = turns[: line.progress[0].frames[0] + 1]
     told = {probe.frames[0] for probe in (*line.progress[:1], *line.restart[:1])}
     told |= {line.ending.at} if line.ending else set()
-    read = tuple(sorted(told)) if any(turn.is_read_by_ocr for turn in line.turns) else ()
+    read = tuple(sorted(told)) if line.needs_ocr else ()
     probes = (*line.progress, *line.restart, *more)
     return Plan(tuple(turn.planned for turn in turns), probes, read, stage)
 
 
 def _effect_probes(line: Line) -> list[Probe]:
     """For a line that ends without progress: whether its inputs do anything."""
-    tested = dict.fromkeys([*line.telling(line.moves)[:2], *_inputs(line.turns)[:1]])
+    tested = dict.fromkeys([*line.telling(line.moves)[:2], *inputs_in(line.turns)[:1]])
     return [Probe((index,), (index,)) for index in tested]
 
 
 def _plan_of_sweep(swept: Trial, start: int) -> Plan:
     """With neither progress nor an ending: whether inputs do anything, and still do at the end."""
     found = first_effect(swept, start) or first_effect(swept, 0)
-    tail = tuple(_inputs(swept.turns)[-2 * STUCK_INPUTS :])
+    tail = tuple(inputs_in(swept.turns)[-2 * STUCK_INPUTS :])
     tail_probe = Probe(tail, tuple(range(tail[0], len(swept.turns))))
     return Plan(swept.actions, (*(found.probes if found else ()), tail_probe), stage=swept.stage)
-
-
-def _inputs(turns: Sequence[Turn]) -> list[int]:
-    return [n for n, turn in enumerate(turns) if turn.planned.action.type in INPUT_TYPES]

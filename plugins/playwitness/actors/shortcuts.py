@@ -17,7 +17,7 @@ def shortened(line: Line, trial: Trial, start: int) -> tuple[Line, Trial]:
 
     `trial` stands at the end of the line, and so does the one that is returned.
     """
-    if line.ending is None or any(turn.is_read_by_ocr for turn in line.turns):
+    if line.ending is None or line.needs_ocr:
         return line, trial
     screens = [_screen(line.scout.words, turn) for turn in line.turns[: line.ending.at]]
     last = {screen: index for index, screen in enumerate(screens)}
