@@ -35,5 +35,5 @@ schemas: .venv/installed
 
 # Needs uv. It keeps the versions that are already locked wherever it can.
 lock:
-	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock

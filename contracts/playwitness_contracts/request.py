@@ -72,6 +72,8 @@ class AcceptanceRequest(Record):
     profile_source: Literal["caller", "manifest", "auto"]
     interaction_binding: InteractionBinding | None = None
     task_binding_hash: Hash
+    tester_hash: Hash | None = None
+    """Of what else a decision depends on: our version, the plugins, the clock and the judges."""
     idempotency_key: str | None = None
     parent_run_id: str | None = None
     acceptance_mode: Mode = "enforce"

@@ -1,5 +1,6 @@
 """The summary of one run: a line of `results.jsonl`, and what the Python API returns."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Literal, Self
 
@@ -32,6 +33,16 @@ class Result(Record):
     obligations: tuple[ObligationResult, ...]
     findings: tuple[Finding, ...]
     failure: Failure
+    genre: str | None = None
+    rescued_by_roll: Literal[2] | None = None
+    parent_run_id: str | None = None
+    """The rejected run that this game is a repair of."""
+    cost: Decimal = Decimal(0)
+    """What this run's actor and judges cost."""
+    model: str | None = None
+    """This field and the next two are copied from the batch manifest."""
+    variant: str | None = None
+    label: str | None = None
 
     @property
     def accepted(self) -> bool:
@@ -56,6 +67,9 @@ class Result(Record):
             obligations=_obligations(playtest),
             findings=playtest.findings,
             failure=playtest.failure,
+            genre=playtest.genre,
+            rescued_by_roll=playtest.merge.rescued_by_roll,
+            parent_run_id=playtest.request.parent_run_id,
         )
 
 

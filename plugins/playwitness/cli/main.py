@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 from typer import Argument, Option
 
+from playwitness.cli.options import Config, Out, Root, Task, Workers
 from playwitness.cli.status import EXIT_STATUS
 from playwitness.intake.errors import UsageError
 
@@ -29,11 +30,6 @@ app = typer.Typer(
 COMMANDS = "playwitness.commands"
 
 RunDir = Annotated[Path, Argument(exists=True, file_okay=False, help="A run folder.")]
-Config = Annotated[Path | None, Option(metavar="FILE", help="The settings file.")]
-Task = Annotated[str | None, Option(metavar="ID", help="The task that the evidence is bound to.")]
-Root = Annotated[
-    Path | None, Option(metavar="DIR", help="A folder above the game that holds its web assets.")
-]
 
 
 class Source(StrEnum):
@@ -93,11 +89,9 @@ def check(
     viewport: Annotated[
         str | None, Option(metavar="SIZE", help="desktop, mobile, 1280x720 or '390x844 touch'.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Where the evidence goes.")] = None,
+    out: Out = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON line per game.")] = False,
-    workers: Annotated[
-        int | None, Option("-n", min=0, metavar="N", help="How many games to play at once.")
-    ] = None,
+    workers: Workers = None,
     config: Config = None,
     actor: Annotated[str | None, Option(metavar="NAME", help="Who chooses the actions.")] = None,
     judge: Annotated[list[str] | None, Option(metavar="NAME", help="A judge; up to two.")] = None,

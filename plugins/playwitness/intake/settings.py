@@ -13,6 +13,7 @@ from playwitness_contracts.actions import QUANTUM_MS, Duration
 from playwitness_contracts.base import Record
 from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.request import AcceptanceRequest, SolverMode, Words
+from playwitness_contracts.rounds import RoundLimits
 
 SETTINGS_FILE = "playwitness.toml"
 PYPROJECT = "pyproject.toml"
@@ -44,6 +45,7 @@ class Settings(Record):
     profiles: tuple[Path, ...] = ()
     lock: Path = Path("playwitness.lock")
     cdn_hosts: tuple[Annotated[str, Field(pattern=r"^[a-z0-9.-]+(:\d+)?$")], ...] = ()
+    round: RoundLimits = RoundLimits()
 
     @property
     def clock(self) -> VirtualClock:

@@ -1,0 +1,1 @@
+"""Gates for games of several linked systems: resources, merging and orders."""
