@@ -100,6 +100,8 @@ class Failure(Record):
     repair_eligible: bool = False
     file: str | None = None
     line: int | None = None
+    fail_system: str | None = None
+    """The part of the game at fault, where its profile names parts."""
 
 
 class Transition(Record):
