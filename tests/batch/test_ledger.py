@@ -141,3 +141,7 @@ def test_a_run_id_that_is_only_the_round_is_no_copy(path):
 def test_a_ledger_that_is_not_one_experiment_is_refused(path, lines, message):
     with pytest.raises(UsageError, match=message):
         read(path, *lines)
+
+
+def test_a_name_is_the_same_in_any_case_or_unicode_form(path):
+    assert read(path, line(model="Café"), line(2, model="cafe\u0301")).models == {"café"}

@@ -1,6 +1,7 @@
 """The ledger of one model: a JSON Lines file of run records, which only ever grows."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -98,7 +99,7 @@ class Ledger:
         notes = []
         for line, record in records.items():
             name = record.variant or record.run_id
-            game = line if record.names_only_its_round else (record.round, name.casefold())
+            game = line if record.names_only_its_round else (record.round, fold(name))
             first = first_lines.setdefault(game, line)
             if records[first] != record:
                 raise UsageError(
@@ -119,9 +120,13 @@ class Ledger:
             seen.append(record)
 
 
+def fold(name: str) -> str:
+    """A name as it is compared."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def folded(names: Iterable[str | None]) -> set[str]:
-    """Names as they are compared."""
-    return {name.casefold() for name in names if name}
+    return {fold(name) for name in names if name}
 
 
 def listed(names: Iterable[str]) -> str:

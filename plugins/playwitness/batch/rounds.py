@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from playwitness.batch.ledger import History, Ledger, Round, folded, listed
+from playwitness.batch.ledger import History, Ledger, Round, fold, folded, listed
 from playwitness.batch.ledger_lines import parse_record
 from playwitness.intake.errors import UsageError
 from playwitness_contracts.result import Result
@@ -78,7 +78,7 @@ def run_round(
         if all(len(each) < ROUND_SIZE for each in history.rounds):
             preflight()
         for variant in variants:
-            if variant.casefold() not in folded(record.variant for record in saved):
+            if fold(variant) not in folded(record.variant for record in saved):
                 record = _attempted(number, model, variant, make, history)
                 ledger.append(record)
                 saved += (record,)
