@@ -73,7 +73,7 @@ class Effects:
         for target in targets(node):
             if not self.local(target):
                 return f"writes `{target.name or 'an element'}`"
-        return self._of_call(node) if node.kind == "call" else None
+        return self._of_call(node) if node.kind in ("call", "new") else None
 
     def _of_call(self, call: Node) -> str | None:
         called = callee(call)

@@ -37,6 +37,8 @@ class _FirstTap:
         self.selecting = set(reach([*self.sets, *setting], _enclosing))
         """The nodes that hold a write of the selection, or a call that leads to one."""
         self.setters = setters
+        self.truths: dict[tuple[Node, int], bool | None] = {}
+        """Remembered, because tests built from aliases of tests double at each step."""
         self.after_set: set[Node] = set()
         self._mark_after_set()
         self.exits: set[Node] = set()
@@ -142,6 +144,11 @@ class _FirstTap:
 
     def _truth(self, test: Node, depth: int = 0) -> bool | None:
         """A test's result when nothing is selected; None if that does not decide it."""
+        if (test, depth) not in self.truths:
+            self.truths[test, depth] = self._decide(test, depth)
+        return self.truths[test, depth]
+
+    def _decide(self, test: Node, depth: int) -> bool | None:
         if self._reads_empty(test):
             return False
         test = self.program.value(test)

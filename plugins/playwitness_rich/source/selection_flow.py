@@ -57,7 +57,7 @@ class _Flow:
     def run(self) -> list[Problem]:
         for _ in reach(self._reads(), self._onward):
             pass
-        if not self.is_drawn:
+        if not self.is_drawn and self.overlays.isdisjoint(self.guarded):
             message = (
                 f"The selection never reaches `{self.overlay}` from `{self.program.names.render}`. "
                 f"Call it there with `{self.program.names.selection[0]}`."
@@ -95,6 +95,8 @@ class _Flow:
             return self._tested(vertex, parent)
         if parent.kind == "variable_declarator" or parent.kind in WRITES:
             return self._assigned(vertex, parent)
+        if parent.kind.endswith("assignment_pattern") and vertex.role == "right":
+            return self._unpacked(parent.children[0])
         if parent.kind == "return_statement" or parent.kind == "arrow_function":
             return self._returned(parent)
         if parent.kind == "arguments" and parent.parent:

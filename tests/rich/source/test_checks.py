@@ -223,6 +223,8 @@ def test_the_first_tap_only_sets_the_selection(new, broken):
         ("const all = []; all.push(state.selection); hud.show(all);", "selection_passed"),
         ("const on = (c) => c === state.selection; hud.show(on(1));", "selection_passed"),
         ("hud.show(board.cells.filter((c) => c !== state.selection));", "selection_passed"),
+        ("function tip(at = state.selection) { hud.show(at); } tip();", "selection_passed"),
+        ("new Tooltip(state.selection);", "selection_passed"),
         ("ctx.globalAlpha = state.selection ? 0.5 : 1;", "selection_write"),
         ("if (!state.selection) return;", "early_return"),
         (
@@ -262,6 +264,12 @@ def test_a_wrapper_draws_the_overlay_and_nothing_else(added, broken):
         f"function outer(cell) {{ if (!cell) return; inner(ctx, cell); {added} }}"
     )
     assert rules("first_tap", changed(OVERLAY, f"{wrappers} outer(state.selection);")) == broken
+
+
+def test_the_selection_may_choose_where_the_overlay_is_drawn():
+    loop = "for (const c of board.cells) if (c === state.selection) drawSelectionOverlay(ctx, c);"
+    assert rules("first_tap", changed(OVERLAY, loop)) == ""
+    assert rules("first_tap", changed(OVERLAY, "drawSelectionOverlay(ctx, 1);")) == "overlay"
 
 
 def test_only_the_render_entry_that_the_scene_returns_counts():
