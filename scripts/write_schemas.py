@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from playwitness_contracts.base import Record
+from playwitness_contracts.baseline import Baseline, BaselineGate
 from playwitness_contracts.decision import Playtest
 from playwitness_contracts.judging import JudgePackage, JudgeResult
 from playwitness_contracts.pins import Lock
@@ -12,15 +13,22 @@ from playwitness_contracts.profile import Profile
 from playwitness_contracts.recording import Take
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
+from playwitness_contracts.rounds import Convergence, RunRecord
+from playwitness_contracts.shard import ShardRecord
 
 RECORDS: dict[str, type[Record]] = {
     "acceptance-request": AcceptanceRequest,
+    "baseline": Baseline,
+    "baseline-gate": BaselineGate,
+    "convergence": Convergence,
     "decision": Playtest,
     "judge-package": JudgePackage,
     "judge-result": JudgeResult,
     "lock": Lock,
     "profile": Profile,
     "result": Result,
+    "run-record": RunRecord,
+    "shard": ShardRecord,
     "take": Take,
 }
 DIALECT = "https://json-schema.org/draft/2020-12/schema"

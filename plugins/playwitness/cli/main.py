@@ -12,7 +12,21 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 from typer import Argument, Option
 
-from playwitness.cli.options import Config, Out, Root, Task, Workers
+from playwitness.cli.baseline import baseline
+from playwitness.cli.compare import compare
+from playwitness.cli.converge import converge
+from playwitness.cli.merge import merge
+from playwitness.cli.options import (
+    AllowInconclusive,
+    AsLines,
+    Config,
+    Out,
+    Resume,
+    Root,
+    Task,
+    Workers,
+)
+from playwitness.cli.round import one_round
 from playwitness.cli.status import EXIT_STATUS
 from playwitness.intake.errors import UsageError
 
@@ -79,7 +93,8 @@ def _options(
 @app.command()
 def check(
     paths: Annotated[
-        list[Path], Argument(help="HTML files, folders with an index page, or folders of those.")
+        list[Path],
+        Argument(help="HTML files, folders with an index page, folders of those, or a manifest."),
     ],
     profile: Annotated[
         str | None, Option(metavar="ID", help="What to prove. Default: game.toml's, else auto.")
@@ -90,7 +105,7 @@ def check(
         str | None, Option(metavar="SIZE", help="desktop, mobile, 1280x720 or '390x844 touch'.")
     ] = None,
     out: Out = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON line per game.")] = False,
+    as_json: AsLines = False,
     workers: Workers = None,
     config: Config = None,
     actor: Annotated[str | None, Option(metavar="NAME", help="Who chooses the actions.")] = None,
@@ -101,24 +116,39 @@ def check(
     key: Annotated[
         str | None, Option(help="Reuse the decision sealed for this key, task and game.")
     ] = None,
-    allow_inconclusive: Annotated[
-        bool, Option("--allow-inconclusive", help="Exit 0 when games are only inconclusive.")
-    ] = False,
+    allow_inconclusive: AllowInconclusive = False,
+    resume: Resume = False,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Play only this share of the games.")
+    ] = None,
+    tx: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="A remote worker: ssh=HOST//python=PATH.")
+    ] = None,
     alluredir: Annotated[Path | None, Option(metavar="DIR", help="Write Allure results.")] = None,
 ) -> None:
     """Play games and decide each one.
 
     Exit status: 0 all accepted, 1 a reject, 2 usage, 3 inconclusive, 4 tester error.
     """
-    from playwitness.cli import check as front
+    from playwitness.cli.check import run_batch
 
     options = {
         **{"profile": profile, "brief": brief, "seed": seed, "viewport": viewport, "out": out},
         **{"config": config, "actor": actor, "judge": judge, "root": root, "shadow": shadow},
         **{"task": task, "key": key, "allow-inconclusive": allow_inconclusive},
+        **{"resume": resume, "shard": shard},
     }
-    reports = [f"--alluredir={alluredir}"] if alluredir else []
-    raise typer.Exit(front.check(paths, options, reports, workers, as_json))
+    batch = run_batch(
+        paths, options, workers, as_json=as_json, remote=tx or (), alluredir=alluredir
+    )
+    raise typer.Exit(batch.status)
+
+
+app.command()(merge)
+app.command("round")(one_round)
+app.command()(converge)
+app.command()(baseline)
+app.command()(compare)
 
 
 @app.command()
