@@ -29,6 +29,7 @@ class Floor(Record):
     fault: Fault | None = None
     take: int | None = None
     """The index of the take that failed."""
+    fail_system: str | None = None
 
 
 class GateResult(Record):
@@ -41,6 +42,13 @@ class GateResult(Record):
     """Set by a gate that explains the roll, whether or not its proof is complete."""
     is_doubt: bool = False
     """The gate could not tell, so a second roll may still be accepted."""
+    defect: Literal["play", "files"] | None = None
+    """Where the gate found a defect. One in play must recur in the second roll to reject."""
+    fail_system: str | None = None
+    details: tuple[str, ...] = ()
+    """Figures and further places, a sentence each."""
+    file: str | None = None
+    line: int | None = None
 
 
 class FirstPlay(Record):

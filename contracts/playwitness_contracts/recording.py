@@ -105,7 +105,7 @@ class Step(Record):
     receipt: Receipt = Receipt()
     time_advance: TimeAdvance
     frame: Frame | None
-    """None only in a control, where no screenshot was needed."""
+    """None only in a control or a side run, where no screenshot was needed."""
     emissions: tuple[Emission, ...] = ()
 
 
@@ -198,3 +198,5 @@ class Take(Record):
     """The same seed and inputs once more, played when a floor gate failed."""
     plain_faults: tuple[Fault, ...] | None = None
     """What a page with nothing injected and the real clock did at load, if one was opened."""
+    side_runs: dict[str, Recording] = Field(default_factory=dict)
+    """The further plays that gates asked for, by name."""

@@ -1,8 +1,9 @@
 """What is asked of one run. It is fixed before play and sealed with the evidence."""
 
+from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, JsonValue
 
 from playwitness_contracts.actions import Action, Duration
 from playwitness_contracts.base import Hash, Record, content_hash
@@ -13,6 +14,16 @@ SolverMode = Literal["off", "shadow", "enforce"]
 """A plugin's solver is left out, only writes its audit, or plays."""
 Word = Annotated[str, Field(max_length=300)]
 """No screen text is longer. The limit also refuses half a character, which has no hash."""
+
+
+def _within_the_game(text: str) -> str:
+    path = PurePosixPath(text)
+    if path.is_absolute() or "\\" in text or any(p.startswith(".") for p in path.parts or "."):
+        raise ValueError("write a path from the game's folder, with / and no .. or dotfile")
+    return path.as_posix()
+
+
+GamePath = Annotated[Word, AfterValidator(_within_the_game)]
 
 
 class InteractionBinding(Record):
@@ -90,6 +101,10 @@ class AcceptanceRequest(Record):
     adapters: tuple[Adapter, ...] = ()
     assets: tuple[Asset, ...] = ()
     """By their paths within the snapshot."""
+    home: str = "."
+    """The game's folder within the snapshot. The caller's paths start from it."""
+    locked_files: dict[GamePath, Hash] = Field(default_factory=dict)
+    plugin_settings: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
     words: Words = Words()
     """From the caller's settings: they count for the judges too."""
     hints: Words = Words()

@@ -17,6 +17,7 @@ from playwitness.evidence.folder import Evidence, Run, new_run_id, seal_run
 from playwitness.evidence.history import claim
 from playwitness.evidence.seal import BrokenEvidence
 from playwitness.evidence.snapshot import Snapshot
+from playwitness.gating import Gating
 from playwitness.hookspecs import Judge
 from playwitness.plugins import Plugins
 from playwitness.proof.required import resolve
@@ -98,7 +99,7 @@ def _fix_request(run: _Run, stage: Stage, out: Path) -> None:
     if request.profile_source == "auto":
         profile = guess_profile(request, stage, run.plugins.registry, run.plugins.guess)
         request = request.model_copy(update={"proof_profile_id": profile.id})
-    run.request = request.model_copy(update={"repro": saved_repro(out, request)})
+    run.request = request.model_copy(update={"repro": request.repro or saved_repro(out, request)})
 
 
 def _roll(
@@ -109,7 +110,8 @@ def _roll(
     say: Callable[[str], None],
 ) -> None:
     actor = run.plugins.player(run.request)
-    collector = Collector(stage, _assessor(run, judges), actor, say)
+    collector = Collector(stage, _assessor(run, stage, judges), actor, say)
+    collector.assessor.gating.read_files()
     try:
         takes = collector.collect(roll_id)
     except TesterError as error:
@@ -118,7 +120,7 @@ def _roll(
         takes = collector.collect(roll_id)
     say("judging")
     _bind(run, stage, judges)
-    run.rolls.append(_assessor(run, judges).assess(roll_id, takes))
+    run.rolls.append(_assessor(run, stage, judges).assess(roll_id, takes))
     run.takes.append(takes)
 
 
@@ -127,18 +129,26 @@ def _bind(run: _Run, stage: Stage, judges: tuple[Judge, Judge]) -> None:
     if stage.snapshot.artifact_hash != run.request.artifact_hash:
         run.request = run.request.model_copy(update={"artifact_hash": stage.snapshot.artifact_hash})
         if run.resolution:
-            assessor = _assessor(run, judges)
+            assessor = _assessor(run, stage, judges)
             run.rolls = [assessor.assess(1, takes) for takes in run.takes]
 
 
-def _assessor(run: _Run, judges: tuple[Judge, Judge]) -> Assessor:
+def _assessor(run: _Run, stage: Stage, judges: tuple[Judge, Judge]) -> Assessor:
     registry = run.plugins.registry
     run.resolution = resolve(run.request, registry)
     profile_id = run.resolution.proof_profile_id
     gates = run.plugins.gates(profile_id, run.request.interaction_id)
     witnesses = run.plugins.witnesses(profile_id)
     return Assessor(
-        run.run_id, run.request, registry, run.resolution, judges, gates, run.pictures, witnesses
+        run.run_id,
+        run.request,
+        registry,
+        run.resolution,
+        judges,
+        gates,
+        run.pictures,
+        witnesses,
+        Gating(run.request, run.plugins.gate_sets(run.request), stage.snapshot),
     )
 
 

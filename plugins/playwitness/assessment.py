@@ -10,7 +10,8 @@ from playwitness.decision.findings import findings_in, unanswered_input
 from playwitness.decision.floor import check_floor, same_failure
 from playwitness.decision.guards import guard_roll
 from playwitness.decision.outside import withheld_code
-from playwitness.hookspecs import Block, Gate, Judge, Witness
+from playwitness.gating import Gating, blaming_gate
+from playwitness.hookspecs import Block, Case, Gate, Judge, Witness
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import required_obligations
 from playwitness.vision.compare import is_blank
@@ -48,6 +49,7 @@ class Assessor:
     gates: Sequence[Gate]
     pictures: Pictures
     witnesses: Sequence[Witness]
+    gating: Gating
 
     @property
     def profile(self) -> Profile:
@@ -72,8 +74,11 @@ class Assessor:
             take, self.reporter, self.obligations, self.pictures, self.witnesses, hopeful=hopeful
         )
 
+    def case(self, reading: Reading) -> Case:
+        return Case(reading, self.reporter, self.pictures, self.gating.read_files())
+
     def assess(self, roll_id: RollId, takes: Sequence[Take]) -> Roll:
-        floor = check_floor(takes, self.is_blank)
+        floor = self.gating.attributed(check_floor(takes, self.is_blank))
         recordings = [take.recording for take in takes]
         findings = findings_in(recordings)
         findings += _repro_finding(self.request.repro, floor) if roll_id == 1 else ()
@@ -122,7 +127,10 @@ class Assessor:
             "package_hash": package_hash,
             "judges": (a, b),
             "consensus": reach_consensus(package, a, b),
-            "gates": tuple(self._gate_result(gate, package) for gate in self.gates),
+            "gates": (
+                *(self._gate_result(gate, package) for gate in self.gates),
+                *self.gating.check(self.case(reading), _unproven(package, (a, b))),
+            ),
         }
 
     def _package(self, reading: Reading) -> JudgePackage:
@@ -169,14 +177,21 @@ class Assessor:
         )
 
     def _gate_result(self, gate: Gate, package: JudgePackage) -> GateResult:
-        try:
+        with blaming_gate(gate.name):
             reason = gate.check(package, self.pictures)
-        except Exception as error:
-            failure = f"The gate {gate.name} failed: {type(error).__name__}: {error}"
-            raise TesterError("registry_error", failure) from error
         if isinstance(reason, Block):
             return GateResult(gate=gate.name, passed=False, **reason._asdict())
         return GateResult(gate=gate.name, passed=reason is None, reason=reason or "")
+
+
+def _unproven(package: JudgePackage, slots: Sequence[JudgeSlot]) -> dict[str, str]:
+    """Why, for each obligation that the engine or either judge does not hold satisfied."""
+    if not all(slot.result for slot in slots):
+        return {each.obligation_id: "a judge gave no answer" for each in package.obligations}
+    rows = (row for slot in slots if slot.result for row in slot.result.obligations)
+    doubted = {row.obligation_id: row.reason for row in rows if row.status != "satisfied"}
+    unmet = (each for each in package.obligations if each.status != "satisfied")
+    return doubted | {each.obligation_id: each.reason for each in unmet}
 
 
 def _repro_finding(repro: Repro | None, floor: Floor) -> tuple[Finding, ...]:

@@ -6,7 +6,7 @@ group or in the `plugins` setting. No hook sets an outcome.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -18,7 +18,12 @@ if TYPE_CHECKING:
     from playwitness.vision.pictures import Pictures
     from playwitness.vision.words import Vocabulary
     from playwitness.witness.experiments import Experiments
+    from playwitness.witness.reading import Reading
+    from playwitness.witness.reported import Reporter
     from playwitness.witness.timeline import Report
+    from playwitness_contracts.actions import Action
+    from playwitness_contracts.base import Record
+    from playwitness_contracts.decision import GateResult
     from playwitness_contracts.judging import JudgePackage, JudgeResult
     from playwitness_contracts.recording import Recording
     from playwitness_contracts.request import AcceptanceRequest
@@ -68,6 +73,58 @@ class Gate(Protocol):
 
     def check(self, package: JudgePackage, pictures: Pictures) -> str | Block | None:
         """Return why this roll must not be accepted, or None."""
+
+
+class SideRun(NamedTuple):
+    """A further play from the page's load, with the roll's seed, window and clock."""
+
+    actions: tuple[Action, ...]
+    frames: Collection[int] = ()
+    """The indexes of the actions after which to take a screenshot."""
+
+
+class Case(NamedTuple):
+    """All that a gate set may read. Everything in it is sealed."""
+
+    reading: Reading
+    """The take, with its side runs once they are played, and its attributed events."""
+    reporter: Reporter
+    """It turns a side run's emissions into events."""
+    pictures: Pictures
+    files: Mapping[str, bytes | None]
+    """The files that were asked for. None for one that the game lacks."""
+
+
+class GateSet(Protocol):
+    """Gates that need side runs or the game's files. `verify` asks all of this again."""
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    @property
+    def files(self) -> Sequence[str]:
+        """The paths to read, from the game's folder."""
+
+    def side_runs(self, case: Case) -> Mapping[str, SideRun]:
+        """What to play and seal, by name. A fault in one is a floor failure of the roll."""
+
+    def check(self, case: Case, unproven: Mapping[str, str]) -> Iterable[GateResult]:
+        """One result for each name. `unproven` says why, for each unconfirmed obligation."""
+
+    def system_at(self, file: str | None, function: str | None, *, in_play: bool) -> str | None:
+        """The `fail_system` of a floor failure or a changed locked file, if that can be told."""
+
+
+@hookspec
+def playwitness_settings() -> Mapping[str, type[Record]]:  # type: ignore[empty-body]
+    """Return the record for each table of `plugin_settings`. Called at start-up, if any is set."""
+
+
+@hookspec
+def playwitness_gate_sets(  # type: ignore[empty-body]
+    request: AcceptanceRequest,
+) -> Iterable[GateSet]:
+    """Return the gate sets for this request. Called for each roll."""
 
 
 @hookspec

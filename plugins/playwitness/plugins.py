@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pluggy
 
 from playwitness import hookspecs
-from playwitness.hookspecs import Actor, Gate, Judge, Witness
+from playwitness.hookspecs import Actor, Gate, GateSet, Judge, Witness
 from playwitness.proof.registry import Registry, load_profile
+from playwitness_contracts.base import Record
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.verdict import TesterError
 
@@ -53,6 +54,13 @@ class Plugins:
         paths = [*self._contributed("playwitness_profiles"), *self._profiles]
         return Registry([load_profile(Path(path)) for path in paths])
 
+    @property
+    def tables(self) -> dict[str, type[Record]]:
+        """The records that the tables of `plugin_settings` must fit."""
+        with _blaming("A plugin's playwitness_settings"):
+            offered = self._manager.hook.playwitness_settings()
+        return {name: shape for each in offered for name, shape in each.items()}
+
     def actor(self, name: str) -> Actor:
         actors: list[Actor] = self._contributed("playwitness_actors")
         return _named("actor", name, actors)
@@ -80,6 +88,10 @@ class Plugins:
             "playwitness_gates", profile_id=profile_id, interaction_id=interaction_id
         )
         return tuple(sorted(gates, key=lambda gate: gate.name))
+
+    def gate_sets(self, request: AcceptanceRequest) -> tuple[GateSet, ...]:
+        sets = self._contributed("playwitness_gate_sets", request=request)
+        return tuple(sorted(sets, key=lambda each: tuple(each.names)))
 
     def witnesses(self, profile_id: str) -> tuple[Witness, ...]:
         return tuple(self._contributed("playwitness_witnesses", profile_id=profile_id))

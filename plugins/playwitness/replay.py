@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playwitness.browser.sealed import SealedBrowser
+from playwitness.browser.stage import Stage
+from playwitness.collecting.side_runs import play_side_runs
 from playwitness.decision.floor import same_failure
 from playwitness.evidence.folder import open_run
-from playwitness.evidence.snapshot import Snapshot
+from playwitness.hookspecs import SideRun
 from playwitness.vision.compare import same_picture
 from playwitness.vision.pictures import Pictures
-from playwitness_contracts.recording import Fault, Frame, Recording
+from playwitness_contracts.actions import Planned
+from playwitness_contracts.recording import Fault, Frame, Recording, Take
 from playwitness_contracts.verdict import TesterError
 
 
@@ -31,37 +34,33 @@ def replay(run_dir: Path, browser: SealedBrowser, *, skip_paint: bool | None = N
     if evidence.snapshot is None or not any(evidence.takes):
         reason = f"{run_dir} has nothing to replay: the run ended before the game was played."
         raise TesterError("artifact_unreadable", reason)
+    override = {} if skip_paint is None else {"skip_paint": skip_paint}
     frames = 0
     differing: list[str] = []
     faults: list[Fault] = []
     for roll_id, takes in enumerate(evidence.takes, 1):
-        for sealed in (take.recording for take in takes):
-            again = _play(sealed, browser, evidence.snapshot, evidence.pictures, skip_paint)
-            where = f"roll {roll_id} at {sealed.viewport.width}x{sealed.viewport.height}"
-            frames += len(_frames(sealed))
-            differing += (
-                f"{where}: {what}" for what in _differences(sealed, again, evidence.pictures)
-            )
-            faults += again.faults
+        for take in takes:
+            seed, size = take.recording.requested_seed, take.recording.viewport
+            clock = take.recording.clock.model_copy(update=override)
+            stage = Stage(browser, evidence.snapshot, clock, evidence.pictures, seed, size)
+            for name, sealed, again in _played_again(take, stage):
+                where = f"roll {roll_id} at {size.width}x{size.height}{name}"
+                frames += len(_frames(sealed))
+                differing += (
+                    f"{where}: {what}" for what in _differences(sealed, again, evidence.pictures)
+                )
+                faults += again.faults
     return Replay(frames, tuple(differing), tuple(faults), same=not differing)
 
 
-def _play(
-    sealed: Recording,
-    browser: SealedBrowser,
-    snapshot: Snapshot,
-    pictures: Pictures,
-    skip_paint: bool | None,
-) -> Recording:
-    override = {} if skip_paint is None else {"skip_paint": skip_paint}
-    return browser.play(
-        snapshot,
-        sealed.actions,
-        seed=sealed.requested_seed,
-        viewport=sealed.viewport,
-        clock=sealed.clock.model_copy(update=override),
-        pictures=pictures,
-    )
+def _played_again(take: Take, stage: Stage) -> Iterator[tuple[str, Recording, Recording]]:
+    yield "", take.recording, stage.play(Planned(action=each) for each in take.recording.actions)
+    wanted = {
+        name: SideRun(run.actions, {n for n, step in enumerate(run.steps) if step.frame})
+        for name, run in take.side_runs.items()
+    }
+    for name, again in play_side_runs(stage, wanted).items():
+        yield f", side run {name}", take.side_runs[name], again
 
 
 def _differences(sealed: Recording, again: Recording, pictures: Pictures) -> Iterator[str]:

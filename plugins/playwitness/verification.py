@@ -23,7 +23,7 @@ from playwitness.evidence.folder import (
 )
 from playwitness.evidence.seal import BrokenEvidence, decode_json, encode_json, read_sealed
 from playwitness.evidence.snapshot import Snapshot
-from playwitness.hookspecs import Gate
+from playwitness.gating import Gating
 from playwitness.plugins import Plugins
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import resolve
@@ -146,11 +146,12 @@ def _rebuilt(
 ) -> Roll:
     playtest, request = evidence.playtest, evidence.playtest.request
     try:
-        if playtest.resolution is None:
-            raise ValueError("the run has no resolution")
+        if playtest.resolution is None or evidence.snapshot is None:
+            raise ValueError("the run has no resolution, or no game")
         first, second = map(plugins.judge, [slot.judge for slot in roll.judges] or DEFAULT_JUDGES)
         gates = plugins.gates(playtest.resolution.proof_profile_id, request.interaction_id)
-        _check_gates(roll, gates)
+        gating = Gating(request, plugins.gate_sets(request), evidence.snapshot)
+        _check_gates(roll, {gate.name for gate in gates} | gating.names)
         return Assessor(
             playtest.run_id,
             request,
@@ -160,15 +161,16 @@ def _rebuilt(
             gates,
             evidence.pictures,
             plugins.witnesses(playtest.resolution.proof_profile_id),
+            gating,
         ).assess(roll.roll_id, takes)
     # Forged takes can break any assumption that holds for real ones, and must then fail closed.
     except Exception as error:
         raise BrokenEvidence(f"{TAKES} cannot rebuild roll {roll.roll_id}: {error}") from error
 
 
-def _check_gates(roll: Roll, gates: Sequence[Gate]) -> None:
+def _check_gates(roll: Roll, loaded: set[str]) -> None:
     """A gate that is loaded must have run, or a forger could strike out one that blocked."""
-    ran, loaded = {result.gate for result in roll.gates}, {gate.name for gate in gates}
+    ran = {result.gate for result in roll.gates}
     if absent := ran - loaded - {ASSET_GATE}:
         raise LookupError(f"no plugin offers the gate {min(absent)!r}. Load it and try again.")
     if roll.judges and (unrun := loaded - ran):

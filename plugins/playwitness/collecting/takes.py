@@ -12,6 +12,7 @@ from playwitness.browser.stage import Stage
 from playwitness.collecting.controls import run_controls
 from playwitness.collecting.repro import try_repro
 from playwitness.collecting.shrinking import shrink
+from playwitness.collecting.side_runs import play_side_runs
 from playwitness.decision.floor import first_failure, needs_plain_page, same_failure
 from playwitness.hookspecs import Actor
 from playwitness.witness.experiments import Probe
@@ -85,7 +86,18 @@ class Collector:
         if first_failure(recording, assessor.is_blank):
             return self._failed_take(stage, plan.actions, recording)
         say(f"running controls ({where})")
-        return self._controlled(stage, recording, plan)
+        return self._with_side_runs(stage, self._controlled(stage, recording, plan))
+
+    def _with_side_runs(self, stage: Stage, take: Take) -> Take:
+        assessor, wanted = self.assessor, {}
+        if assessor.gating.sets:
+            with suppress(TesterError):  # The assessment meets it again, and reports it.
+                wanted = assessor.gating.side_runs(assessor.case(assessor.read(take)))
+        runs = play_side_runs(stage, wanted)
+        if broken := next((each for each in runs.values() if each.faults), None):
+            actions = [Planned(action=action) for action in broken.actions]
+            return self._failed_take(stage, _shrunk(Broke(stage, actions, broken.faults[0])), None)
+        return take.model_copy(update={"side_runs": runs})
 
     def _failed_take(
         self, stage: Stage, actions: Sequence[Planned], recording: Recording | None

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 
 from playwitness.decision.consensus import DEFECTS
-from playwitness.decision.guards import guard_roll
+from playwitness.decision.guards import GATE_FAILED, guard_roll, telling_gate
 from playwitness.decision.merge import merge_rolls
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import resolve
@@ -161,17 +161,22 @@ def _failure(
     if verdict.outcome == "accept":
         return Failure(layer="none", reason="")
     fault = roll.floor.fault if roll and roll.floor.verdict else None
+    gate = telling_gate(roll) if roll else None
+    place = fault or (gate if verdict.subtype == GATE_FAILED else None)
+    blamed = (gate or roll.floor) if roll and verdict.outcome != "tester_error" else None
     failure = Failure(
         layer="tester_degraded",
         reason=printable(verdict.reason),
-        file=fault.file if fault else None,
-        line=fault.line if fault else None,
+        file=place.file if place else None,
+        line=place.line if place else None,
+        fail_system=blamed.fail_system if blamed else None,
     )
     if verdict.outcome != "reject" or roll is None:
         return failure
     mechanical = roll.floor.verdict is not None
     judged = roll.consensus.obligations if roll.consensus else ()
-    cited = any(row.status in DEFECTS for row in judged) and not merge.deterministic_contradiction
+    is_shown = verdict.subtype == GATE_FAILED or any(row.status in DEFECTS for row in judged)
+    cited = is_shown and not merge.deterministic_contradiction
     return failure.model_copy(
         update={
             "layer": "mechanical" if mechanical else "gameplay",

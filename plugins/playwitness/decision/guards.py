@@ -4,12 +4,13 @@ from collections.abc import Container
 
 from playwitness.decision.integrity import evidence_problems
 from playwitness_contracts.actions import INPUT_TYPES
-from playwitness_contracts.decision import Roll, RollEvidence
+from playwitness_contracts.decision import GateResult, Roll, RollEvidence
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import ProofObligationResolution
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.verdict import Verdict
 
+GATE_FAILED = "gate_failed"
 MAX_LISTED_PROBLEMS = 5  # One lost file can break every reference; the first few show the cause.
 
 
@@ -26,6 +27,7 @@ def guard_roll(
         or evidence.problem
         or _identity_error(evidence, request, profile, resolution)
         or _integrity_error(list(evidence_problems(evidence, profile, resolution, frame_hashes)))
+        or _gate_reject(evidence, "files")
         or _spare_a_guess(_proof_verdict(evidence), request)
     )
     if outcome.outcome == "accept" and (evidence.floor.verdict or evidence.problem):
@@ -59,6 +61,18 @@ def _integrity_error(problems: list[str]) -> Verdict | None:
     return _error("evidence_invalid", f"The evidence does not hold together: {listed}.")
 
 
+def _gate_reject(evidence: RollEvidence, defect: str) -> Verdict | None:
+    if gate := next((g for g in evidence.gates if g.defect == defect and not g.passed), None):
+        return Verdict(outcome="reject", subtype=GATE_FAILED, reason=f"{gate.gate}: {gate.reason}")
+    return None
+
+
+def telling_gate(roll: RollEvidence) -> GateResult | None:
+    """The failed gate that accounts for the roll: the surest, and of those the first."""
+    failed = (gate for gate in roll.gates if not gate.passed)
+    return min(failed, key=lambda gate: ("files", "play", None).index(gate.defect), default=None)
+
+
 def _proof_verdict(evidence: RollEvidence) -> Verdict:
     candidates = evidence.proof_obligations
     if lies := [each.reason for each in candidates if each.deterministic_contradiction]:
@@ -67,6 +81,8 @@ def _proof_verdict(evidence: RollEvidence) -> Verdict:
     judged = evidence.consensus.verdict if evidence.consensus else None
     if judged and judged.outcome != "accept" and judged.subtype != "proof_missing":
         return judged
+    if rejected := _gate_reject(evidence, "play"):
+        return rejected
     if gate := next((each for each in evidence.gates if each.subtype and not each.passed), None):
         return Verdict(outcome="inconclusive", subtype=gate.subtype, reason=gate.reason)
     if any(each.status != "satisfied" for each in candidates):

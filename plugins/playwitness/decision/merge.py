@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from playwitness.decision.consensus import DEFECTS
+from playwitness.decision.guards import GATE_FAILED, telling_gate
 from playwitness_contracts.decision import Merge, Roll
 from playwitness_contracts.verdict import Verdict
 
@@ -19,7 +20,7 @@ def needs_second_roll(roll: Roll) -> bool:
 
 
 def _is_beyond_rescue(roll: Roll) -> bool:
-    is_blocked = any(gate.subtype and not gate.is_doubt for gate in roll.gates)
+    is_blocked = any(gate.defect or (gate.subtype and not gate.is_doubt) for gate in roll.gates)
     return is_blocked or roll.roll_outcome.subtype in BEYOND_RESCUE
 
 
@@ -33,15 +34,19 @@ def merge_rolls(rolls: Sequence[Roll], error: Verdict | None) -> Merge:
         return Merge(
             merge_candidate=decisive.roll_outcome,
             adopted_roll=decisive.roll_id,
-            deterministic_contradiction=decisive.floor.verdict is None,
+            deterministic_contradiction=_has_false_claim(decisive),
         )
     return _merge_one(rolls[0]) if len(rolls) == 1 else _merge_two(rolls[0], rolls[1])
 
 
 def _rejects_alone(roll: Roll) -> bool:
-    """A floor failure has already recurred, and a false claim is there for anyone to rebuild."""
-    false_claim = any(each.deterministic_contradiction for each in roll.proof_obligations)
-    return roll.roll_outcome.outcome == "reject" and (roll.floor.verdict is not None or false_claim)
+    """A floor failure has already recurred. Anyone can rebuild a false claim, or read a file."""
+    is_sure = _has_false_claim(roll) or any(gate.defect == "files" for gate in roll.gates)
+    return roll.roll_outcome.outcome == "reject" and (roll.floor.verdict is not None or is_sure)
+
+
+def _has_false_claim(roll: Roll) -> bool:
+    return any(each.deterministic_contradiction for each in roll.proof_obligations)
 
 
 def _not_independent(rolls: Sequence[Roll]) -> Verdict | None:
@@ -96,6 +101,8 @@ def _how_telling(roll: Roll) -> tuple[bool, int]:
 
 def _defect(roll: Roll) -> tuple[object, ...]:
     """What must recur. References differ between seeds, so events are compared by type."""
+    if roll.roll_outcome.subtype == GATE_FAILED and (gate := telling_gate(roll)):
+        return gate.gate, gate.fail_system
     if roll.consensus is None:
         return (roll.roll_outcome.subtype,)
     failed = {row.obligation_id for row in roll.consensus.obligations if row.status in DEFECTS}

@@ -65,6 +65,11 @@ def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
 
 
+def began(run_id: str) -> datetime:
+    """A run's id starts with its time, which unlike a file's outlasts being copied."""
+    return datetime.strptime(run_id.rpartition("-")[0], "%Y%m%d-%H%M%S-%f").replace(tzinfo=UTC)
+
+
 def game_folder(out: Path, game_id: str) -> Path:
     """An id that is not a safe name gets a suffix, so that two games never share a folder."""
     name = re.sub(r"[^\w.-]+", "-", game_id)[:MAX_NAME_CHARS].strip(".-") or "game"
@@ -90,7 +95,7 @@ def seal_run(out: Path, evidence: Evidence, documents: Mapping[str, str]) -> Run
         write_sealed(run_dir, files)
         # A run that kept no game cannot be shown to be of the same artifact.
         if playtest.request.idempotency_key is not None and evidence.snapshot:
-            _point_to(run_dir, pointer_path(out, playtest.request, evidence.snapshot))
+            point_to(run_dir, pointer_path(out, playtest.request, evidence.snapshot))
     except OSError as error:
         reason = f"Cannot write {run_dir}: {error.strerror}. Choose another output folder."
         raise TesterError("environment_error", reason) from error
@@ -170,13 +175,13 @@ def _cited(takes: tuple[tuple[Take, ...], ...]) -> list[tuple[str, str]]:
 
 
 def _frames(take: Take) -> Iterator[Frame]:
-    recordings = [take.recording, *filter(None, [take.recurrence])]
+    recordings = [take.recording, *filter(None, [take.recurrence]), *take.side_runs.values()]
     yield from filter(None, (recording.boot_frame for recording in recordings))
     for steps in (*(each.steps for each in recordings), *(each.steps for each in take.controls)):
         yield from filter(None, (step.frame for step in steps))
 
 
-def _point_to(run_dir: Path, pointer: Path) -> None:
+def point_to(run_dir: Path, pointer: Path) -> None:
     pointer.parent.mkdir(exist_ok=True)
     with pointer.open("a", encoding="utf-8") as lines:
         lines.write(f"{run_dir.parent.name}/{run_dir.name}\n")

@@ -2,23 +2,34 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from playwitness.acceptance import run_acceptance, seal_refusal
 from playwitness.browser.sealed import SealedBrowser
+from playwitness.evidence.folder import Run, began
+from playwitness.evidence.history import finished_run
 from playwitness.evidence.layout import mark_output
+from playwitness.evidence.seal import SEAL
+from playwitness.evidence.snapshot import Snapshot
 from playwitness.hookspecs import Judge
 from playwitness.intake.errors import UsageError, as_usage_error
 from playwitness.intake.games import Game
 from playwitness.intake.manifest import broken_contract
 from playwitness.intake.request import AUTO, build_request, read_game
 from playwitness.intake.settings import Settings, load_settings
+from playwitness.intake.typed import validated
 from playwitness.plugins import Plugins
+from playwitness_contracts.base import content_hash, sha256
 from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import TesterError
+
+Player = Callable[[AcceptanceRequest, Snapshot, Path], Run]
+"""Plays a request, here or on another machine, and seals the run in the given folder."""
 
 
 class Checker:
@@ -28,6 +39,7 @@ class Checker:
         self, games: Sequence[Game], config: Path | None, options: Mapping[str, Any]
     ) -> None:
         self.settings = settings = load_settings(config, options, games)
+        self._typed = {name for name, value in options.items() if value is not None}
         _refuse_output_in_a_game(settings.out, games)
         with as_usage_error():
             self.plugins = Plugins(settings.plugins, settings.profiles)
@@ -36,6 +48,8 @@ class Checker:
                 registry.select(settings.profile)
             self.plugins.actor(settings.actor)
             self.judges = _judges(settings, self.plugins)
+        for game in games:
+            self._settings_for(game)
 
     def check(
         self,
@@ -45,30 +59,50 @@ class Checker:
         judges: tuple[Judge, Judge],
         on_progress: Callable[[str], None] | None = None,
     ) -> Result:
+        player = self.player(browser, clock, judges, on_progress)
+        return self.decide(game, self.tester_hash(clock, judges), player)
+
+    def player(
+        self,
+        browser: SealedBrowser,
+        clock: VirtualClock,
+        judges: tuple[Judge, Judge],
+        on_progress: Callable[[str], None] | None = None,
+    ) -> Player:
+        return lambda request, snapshot, out: run_acceptance(
+            request,
+            snapshot,
+            browser=browser,
+            clock=clock,
+            judges=judges,
+            plugins=self.plugins,
+            out=out,
+            on_progress=on_progress,
+        )
+
+    def decide(self, game: Game, tester_hash: str, player: Player) -> Result:
         started = time.monotonic()
-        out = self.output_folder()
+        out, settings = self.output_folder(), self._settings_for(game)
         try:
-            manifest, snapshot = read_game(game, self.settings)
-            request = build_request(game, manifest, snapshot, self.settings, self.plugins.registry)
-            run = run_acceptance(
-                request,
-                snapshot,
-                browser=browser,
-                clock=clock,
-                judges=judges,
-                plugins=self.plugins,
-                out=out,
-                on_progress=on_progress,
-            )
+            manifest, snapshot = read_game(game, settings)
+            request = build_request(game, manifest, snapshot, settings, self.plugins.registry)
+            request = request.model_copy(update={"tester_hash": tester_hash})
+            if settings.resume and (run := finished_run(out, request, snapshot)):
+                return _result(game, run, _seconds_taken(run))
+            run = player(request, snapshot, out)
             _refuse_another_question(request, run.playtest.request)
         except TesterError as error:
             return self.refuse(game, error)
-        return Result.of(game.id, run.playtest, run.run_dir, time.monotonic() - started)
+        return _result(game, run, time.monotonic() - started)
 
     def refuse(self, game: Game, error: TesterError) -> Result:
         """Seal the record of a game that could not be played."""
         run = seal_refusal(game.id, error, plugins=self.plugins, out=self.output_folder())
-        return Result.of(game.id, run.playtest, run.run_dir, 0)
+        return _result(game, run, 0)
+
+    def tester_hash(self, clock: VirtualClock, judges: tuple[Judge, Judge]) -> str:
+        names = [judge.name for judge in judges]
+        return content_hash([*self._code, clock.model_dump(mode="json"), names])
 
     def output_folder(self) -> Path:
         out = self.settings.out
@@ -77,6 +111,37 @@ class Checker:
         except OSError as error:
             raise UsageError(f"Cannot write to {out}: {error.strerror}. Change --out.") from error
         return out
+
+    @cached_property
+    def _code(self) -> list[str]:
+        """A plugin file counts by its content, which is the same on every machine."""
+        return [version("playwitness")] + [
+            sha256(Path(name).read_bytes()) if name.endswith(".py") else name
+            for name in self.settings.plugins
+        ]
+
+    def _settings_for(self, game: Game) -> Settings:
+        """A game's row prevails over the settings file, and an option over both."""
+        if (row := game.row) is None:
+            return self.settings
+        where = f"{row.file}, line {row.line}"
+        cells = {"profile": row.profile, "brief": row.brief}
+        said = {name: cell for name, cell in cells.items() if cell and name not in self._typed}
+        typed = validated(Settings, said, where)
+        if typed.profile not in (None, AUTO):
+            with as_usage_error(where):
+                self.plugins.registry.select(typed.profile)
+        return self.settings.model_copy(update={name: getattr(typed, name) for name in said})
+
+
+def _result(game: Game, run: Run, seconds: float) -> Result:
+    result = Result.of(game.id, run.playtest, run.run_dir, seconds)
+    cells = {name: getattr(game.row, name, None) for name in ("model", "variant", "label")}
+    return result.model_copy(update=cells)
+
+
+def _seconds_taken(run: Run) -> float:
+    return max(0, (run.run_dir / SEAL).stat().st_mtime - began(run.playtest.run_id).timestamp())
 
 
 def _judges(settings: Settings, plugins: Plugins) -> tuple[Judge, Judge]:
@@ -92,7 +157,7 @@ def _refuse_another_question(asked: AcceptanceRequest, sealed: AcceptanceRequest
     same_profile = same_source and asked.proof_profile_id in (AUTO, sealed.proof_profile_id)
     same_demands = all(
         getattr(asked, name) == getattr(sealed, name)
-        for name in ("brief", "interaction_binding", "assets")
+        for name in ("brief", "interaction_binding", "assets", "locked_files", "plugin_settings")
     )
     if asked.idempotency_key and not (same_profile and same_demands):
         raise broken_contract(

@@ -1,5 +1,6 @@
 """From a game and the caller's settings to the frozen request. The caller always prevails."""
 
+from pathlib import PurePosixPath
 from typing import Literal
 
 from playwitness.evidence.snapshot import Snapshot, take_snapshot
@@ -13,6 +14,7 @@ from playwitness.proof.required import bind_interaction
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.request import AcceptanceRequest, InteractionBinding
+from playwitness_contracts.verdict import TesterError
 
 AUTO = "auto"
 
@@ -35,7 +37,9 @@ def build_request(
     profile, source = _choose_profile(manifest, settings, registry)
     window_is_fixed = profile is not None and profile.caller_only
     # Before the artifact is hashed, because a lone page's snapshot grows by these files.
-    assets = bind_assets(manifest.assets, snapshot, _home(game, settings))
+    home = _home(game, settings)
+    assets = bind_assets(manifest.assets, snapshot, home)
+    _read_locked_files(game, snapshot, settings, home)
     return AcceptanceRequest(
         game_id=game.id,
         entry=snapshot.entry,
@@ -56,6 +60,9 @@ def build_request(
         walkthrough=manifest.walkthrough,
         adapters=manifest.adapters,
         assets=assets,
+        home=home,
+        locked_files=settings.locked_files,
+        plugin_settings=settings.plugin_settings,
         words=settings.words,
         hints=manifest.hints,
     )
@@ -82,6 +89,18 @@ def _home(game: Game, settings: Settings) -> str:
     """The path of the game's folder within its snapshot."""
     home = game.page.parent.resolve()
     return home.relative_to((settings.root or home).resolve()).as_posix()
+
+
+def _read_locked_files(game: Game, snapshot: Snapshot, settings: Settings, home: str) -> None:
+    """A file that no snapshot would hold must not be taken for one that the writer removed."""
+    for path in settings.locked_files:
+        is_absent = snapshot.read(PurePosixPath(home, path).as_posix()) is None
+        if is_absent and (game.page.parent / path).is_file():
+            raise TesterError(
+                "artifact_unreadable",
+                f"The locked file {path} is not part of this game's snapshot. "
+                "Check the game's whole folder, or take the file out of locked_files.",
+            )
 
 
 def _interaction(

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game, absolute
 from playwitness.intake.typed import TypedText, TypedViewport, read_toml, validated
 from playwitness_contracts.actions import QUANTUM_MS, Duration
 from playwitness_contracts.base import Record
+from playwitness_contracts.obligations import spelt
 from playwitness_contracts.recording import VirtualClock
-from playwitness_contracts.request import AcceptanceRequest, SolverMode, Words
+from playwitness_contracts.request import AcceptanceRequest, GamePath, SolverMode, Words
 from playwitness_contracts.rounds import RoundLimits
 
 SETTINGS_FILE = "playwitness.toml"
@@ -21,6 +22,11 @@ _REQUEST = AcceptanceRequest.model_fields
 
 Name = Annotated[str, Field(min_length=1)]
 """An empty one is usually an unset shell variable, and must not pass for "not given"."""
+TypedHash = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True),
+    spelt("[0-9a-f]{64}", "write the file's SHA-256, as sha256sum prints it"),
+]
 
 
 class Settings(Record):
@@ -37,6 +43,7 @@ class Settings(Record):
     words: Words = Words()
     shadow: bool = False
     allow_inconclusive: bool = False
+    resume: bool = False
     task: Name | None = None
     key: Name | None = None
     out: Path = Path("reports/playwitness")
@@ -45,7 +52,14 @@ class Settings(Record):
     profiles: tuple[Path, ...] = ()
     lock: Path = Path("playwitness.lock")
     cdn_hosts: tuple[Annotated[str, Field(pattern=r"^[a-z0-9.-]+(:\d+)?$")], ...] = ()
+    locked_files: dict[GamePath, TypedHash] = Field(default_factory=dict)
+    plugin_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     round: RoundLimits = RoundLimits()
+
+    @property
+    def own_files(self) -> tuple[Path, ...]:
+        """The profiles, and the plugins that are files."""
+        return (*self.profiles, *(Path(name) for name in self.plugins if name.endswith(".py")))
 
     @property
     def clock(self) -> VirtualClock:

@@ -19,6 +19,8 @@ SUBTYPES = {
     "roll_conflict": "The two rolls disagree",
     "not_reproduced": "A failure did not recur",
     "nondeterministic": "Identical runs gave different pictures",
+    "gate_failed": "The game fails a gate",
+    "gate_undecided": "A gate could not be shown to hold",
     "gate_blocked": "A gate blocked the game",
     "profile_contract_error": "The game's profile or manifest cannot be used",
     "event_contract_error": "The game reports an invalid event",

@@ -1,0 +1,1 @@
+"""The gates for rich games. Each reads only sealed evidence."""
