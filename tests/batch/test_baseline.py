@@ -124,7 +124,7 @@ JUST_PAST = [
     ("gold", "Unprovable games inconclusive", 0, ["maze"], edit("maze", outcome="reject")),
     ("gold", "Tool faults that are tester errors", 0, ["typo"], edit("typo", outcome="reject")),
     ("gold", "Unprovable games or tool faults repaired", 1, ["typo"], edit("typo", **REPAIR)),
-    ("fresh-25", "Games", 26, None, add(case("again", "reject", genre="a", artifact_hash=TWIN))),
+    ("fresh-25", "Games", 26, [], add(case("again", "reject", genre="a", artifact_hash=TWIN))),
     ("fresh-25", "Distinct games", 24, ["b2"], edit("b2", artifact_hash=TWIN)),
     (
         "fresh-25",

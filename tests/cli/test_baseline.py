@@ -13,7 +13,7 @@ from tests.support.invoking import invoke
 from tests.support.records import output_folder, record
 
 pytestmark = pytest.mark.xdist_group("baseline")
-SETTINGS = 'profile = "door"\nprofiles = ["door.toml"]\nmax_actions = 2\nout = "out"\n'
+SETTINGS = 'profile = "door"\nprofiles = ["door.toml"]\nmax_actions = 6\nout = "out"\n'
 MANIFEST = """Path,Label,Label source,Brief
 games/宝石,Good,play test,A door
 games/broken.html,REJECT,play test,A gate
@@ -117,6 +117,14 @@ def test_a_false_accepts_stored_evidence_is_judged_by_todays_profile(here, store
     (here / "old.csv").write_text(rows, "utf-8")
     (here / "door.toml").write_text(profile)
     assert criteria("historical", "out", "old.csv")["stored_accepts"]["status"] == status
+
+
+def test_a_stored_run_that_was_never_an_accept_shows_nothing(here):
+    run_dir = next(here.glob("out/broken/*"))
+    rows = f"path,label,stored_run\ngames/broken.html,false-accept,{run_dir}"
+    (here / "old.csv").write_text(rows, "utf-8")
+    (game,) = criteria("historical", "out", "old.csv")["stored_accepts"]["unchecked"]
+    assert game["why"].endswith("was never an accept")
 
 
 def test_a_repairs_parent_is_found_among_the_run_folders(here):

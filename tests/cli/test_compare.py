@@ -5,7 +5,7 @@ from tests.support.commands import BROKEN, DOOR_PROFILE, GOOD, Project
 from tests.support.invoking import invoke
 from tests.support.records import output_folder, record
 
-SETTINGS = 'profile = "door"\nprofiles = ["door.toml"]\nmax_actions = 2\nout = "out"\n'
+SETTINGS = 'profile = "door"\nprofiles = ["door.toml"]\nmax_actions = 6\nout = "out"\n'
 MANIFEST = "path,model,variant\ngood.html,=通义[bold],door\nbroken.html,other,door\n"
 
 

@@ -75,6 +75,8 @@ def _excess(criterion: Criterion, figure: Fraction) -> Fraction:
 
 
 def _to_blame(criterion: Criterion, reading: _Reading) -> list[Breach]:
+    if criterion.measure == "games":
+        return []  # No one game is the reason that there are too many.
     too_low = reading.figure < Fraction(criterion.limit[1])
     return reading.lowering if too_low else reading.raising
 

@@ -153,6 +153,8 @@ def _stored_outcome(result: Result, known: Known, plugins: Plugins) -> Outcome |
         snapshot = evidence.snapshot
         if snapshot is None or snapshot.artifact_hash != result.artifact_hash:
             return Unchecked(f"{known.stored_run} is not a run of this artifact")
+        if not evidence.playtest.accepted:
+            return Unchecked(f"{known.stored_run} was never an accept")
         again = _decided_today(evidence, snapshot, plugins)
     except (BrokenEvidence, TesterError) as error:
         return Unchecked(f"{known.stored_run}: {error}")
