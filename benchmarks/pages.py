@@ -68,7 +68,7 @@ def measure_index(results: list[Result], out: Path) -> None:
     repeated = enumerate(islice(cycle(results), RUNS))
     batch = [copy_of(each, out / f"game-{number}/run") for number, each in repeated]
     start = time.process_time()
-    write_index(out, batch, {each.profile: each.profile for each in results})
+    write_index(out, batch)
     milliseconds = 1000 * (time.process_time() - start)
     print(f"index of {RUNS}: written in {milliseconds:.0f} ms of CPU, {kilobytes(out / INDEX)} KB")
     with sync_playwright() as playwright:

@@ -45,8 +45,10 @@ def commands(document):
         else "".join(blocks(document, "sh", ""))
     )
     lines = (line.partition(" > ")[0] for line in COMMAND.findall(text))
-    # One that names a URL would need the network.
-    return [shlex.split(line, comments=True) for line in lines if "https://" not in line]
+    # One that names a URL or a host would need the network.
+    return [
+        shlex.split(line, comments=True) for line in lines if not re.search("https://|ssh=", line)
+    ]
 
 
 def provide(project, word, game):
@@ -60,6 +62,8 @@ def provide(project, word, game):
         cv2.imwrite(
             str(path), generate(1, style="sprites", backdrop="flat", highlight=None).image()
         )
+    elif word == "games.csv":
+        path.write_text(f"path,model,variant\n{game},small,v1\n")
     elif word.endswith(".html"):
         shutil.copytree(game, path.parent, dirs_exist_ok=True)
         shutil.copyfile(game / "index.html", path)

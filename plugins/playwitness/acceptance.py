@@ -27,7 +27,7 @@ from playwitness_contracts.base import content_hash
 from playwitness_contracts.decision import Phase, Roll, Transition
 from playwitness_contracts.proof import ProofObligationResolution
 from playwitness_contracts.recording import Take, VirtualClock
-from playwitness_contracts.request import AcceptanceRequest
+from playwitness_contracts.request import AcceptanceRequest, Mode
 from playwitness_contracts.verdict import TesterError, Verdict
 
 RESTARTABLE = ("environment_", "browser_")
@@ -79,7 +79,9 @@ def run_acceptance(
         return _seal(run, out, None)
 
 
-def seal_refusal(game_id: str, error: TesterError, *, plugins: Plugins, out: Path) -> Run:
+def seal_refusal(
+    game_id: str, error: TesterError, *, mode: Mode, plugins: Plugins, out: Path
+) -> Run:
     """Seal the record of a game for which no request could be made."""
     request = AcceptanceRequest(
         game_id=game_id,
@@ -89,6 +91,7 @@ def seal_refusal(game_id: str, error: TesterError, *, plugins: Plugins, out: Pat
         proof_registry_version=plugins.registry.version,
         profile_source="auto",
         task_binding_hash=content_hash(game_id),
+        acceptance_mode=mode,
     )
     return _seal(_Run(request, None, plugins), out, error.verdict)
 

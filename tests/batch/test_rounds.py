@@ -83,10 +83,12 @@ def test_a_record_says_what_came_of_its_variant(generator):
     assert Ledger(generator.path).read().records == records
 
 
-def test_a_game_that_an_earlier_round_counted_is_flagged(generator):
+def test_a_game_that_an_earlier_round_counted_is_refused(generator):
     generator.script = {"farm": attempt(game="the same")}
     generator.run()
-    assert [r.variant for r in generator.run() if "repeated_game" in r.infra_flags] == ["farm"]
+    with pytest.raises(UsageError, match="the very game that r1-farm counted"):
+        generator.run()
+    assert "r2-farm" not in generator.saved()
 
 
 def test_no_round_starts_at_twenty_records(generator):

@@ -61,14 +61,33 @@ def test_a_test_that_needs_games_does_not_pass_without_any(tmp_path):
     assert "Name them with --game-path" in done.stdout
 
 
-def test_a_remote_worker_is_refused_before_it_is_contacted(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("test_mine.py", "def test_it(play): ...", "holds tests of your own"),
+        ("conftest.py", "judges = None", "overrides the fixture judges"),
+    ],
+)
+def test_what_a_remote_worker_would_leave_out_is_refused_before_it_is_contacted(
+    tmp_path, file, content, message
+):
+    project = Project(tmp_path, {"a.html": GOOD, file: content})
     with socket.create_server(("127.0.0.1", 0)) as listener:
         worker = f"socket=127.0.0.1:{listener.getsockname()[1]}"
-        done = Project(tmp_path, {"a.html": GOOD}).run("pytest", "a.html", "-d", "--tx", worker)
+        done = project.run("pytest", ".", "--game-seed=1", "--tx", worker)
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    assert "its run folders would not come back" in done.stderr
+    assert message in done.stderr
+
+
+def test_a_manifest_gives_one_item_for_each_row_and_other_tables_are_left_alone(tmp_path):
+    rows = "path,profile\na.html,smoke\na.html,play-loop\n宝石.html,"
+    files = {"a.html": "", "宝石.html": "", "games.csv": rows, "data.csv": "path\n/etc"}
+    project = Project(tmp_path, files)
+    listed = project.run("pytest", "games.csv", "--co", "-q", "-k", "not 宝石").stdout.splitlines()
+    assert [line[:25] for line in listed[:3]] == [*["games.csv::test_playable["] * 2, ""]
+    assert "not found" in project.run("pytest", "data.csv").stderr
 
 
 def test_games_with_one_name_are_distinct_items_that_k_can_find(tmp_path):

@@ -9,7 +9,6 @@ from tests.support import shown
 from tests.support.commands import Project
 
 pytestmark = pytest.mark.xdist_group("index-page")
-GENRES = {"a.b": "puzzle", "smoke": "smoke"}
 UNSEEN = (ObligationResult(id="end", status="missing", title="An ending"),)
 
 
@@ -19,7 +18,7 @@ def batch(tmp_path_factory):
     results = {name: shown.sealed(out, run) for name, run in shown.four_outcomes().items()}
     results["inconclusive"] = results["inconclusive"].model_copy(update={"obligations": UNSEEN})
     again = results["reject"].model_copy(update={"game": "Again"})
-    write_index(out, [*results.values(), again], GENRES)
+    write_index(out, [*results.values(), again])
     return out / "index.html", results
 
 
@@ -81,7 +80,7 @@ def test_a_filter_survives_a_visit_to_a_run(visit, batch):
 
 def test_of_a_thousand_runs_a_few_screens_are_shown_at_a_time(visit, batch, tmp_path):
     results = [*batch[1].values()] * 250
-    write_index(tmp_path, results, GENRES)
+    write_index(tmp_path, results)
     page = visit(tmp_path / "index.html")
     page.check("[value=reject]")
     assert page.inner_text("#count") == "250 of 1000"
@@ -98,10 +97,10 @@ def test_a_subtype_that_we_do_not_know_is_its_own_cause(batch):
 def test_someone_elses_index_is_left_alone_and_ours_is_replaced(batch, tmp_path):
     index, results = tmp_path / "index.html", list(batch[1].values())
     for count in (4, 2):
-        write_index(tmp_path, results[:count], GENRES)
+        write_index(tmp_path, results[:count])
         assert f"1 of {count} games" in index.read_text()
     index.write_text("<h1>My site")
-    write_index(tmp_path, results, GENRES)
+    write_index(tmp_path, results)
     assert index.read_text() == "<h1>My site"
 
 

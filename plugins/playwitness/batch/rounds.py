@@ -163,7 +163,8 @@ def _attempted(
     }
     if attempt.result:
         _refuse_tester_error(attempt.result, variant)
-        fields |= _decided(attempt, attempt.result, history)
+        _refuse_an_old_game(attempt.result, variant, history)
+        fields |= _decided(attempt, attempt.result)
     return parse_record(fields, f"The record of {variant}")
 
 
@@ -176,17 +177,27 @@ def _refuse_tester_error(result: Result, variant: str) -> None:
         )
 
 
-def _decided(attempt: Attempt, result: Result, history: History) -> dict[str, object]:
+def _refuse_an_old_game(result: Result, variant: str, history: History) -> None:
+    """Counted twice, one lucky round would confirm itself."""
+    for record in history.records:
+        if (fold(record.variant or ""), record.artifact_hash) == (
+            fold(variant),
+            result.artifact_hash,
+        ):
+            raise UsageError(
+                f"{variant} is the very game that {record.run_id} counted. "
+                "Each round needs games that were generated anew."
+            )
+
+
+def _decided(attempt: Attempt, result: Result) -> dict[str, object]:
     system = result.failure.fail_system
-    observed = {
-        "inconclusive": result.outcome == "inconclusive",
-        "repeated_game": any(r.artifact_hash == result.artifact_hash for r in history.records),
-    }
+    undecided = ["inconclusive"] if result.outcome == "inconclusive" else []
     return {
         "decision": "accept" if result.accepted else "fix",
         "pass_gate": result.accepted,
         "fail_system": system if system in FAIL_SYSTEMS else None,
-        "infra_flags": [*attempt.infra_flags, *(flag for flag, seen in observed.items() if seen)],
+        "infra_flags": [*attempt.infra_flags, *undecided],
         "cost": (attempt.cost or 0) + result.cost if result.cost else attempt.cost,
         "artifact_hash": result.artifact_hash,
         "run_dir": str(result.run_dir),

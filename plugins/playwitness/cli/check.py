@@ -5,44 +5,55 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
+import typer
 
-from playwitness.cli.display import Display
-from playwitness.cli.status import EXIT_STATUS, INTERRUPTED
+from playwitness.cli.display import Display, Shown
+from playwitness.cli.status import EXIT_STATUS, INTERRUPTED, worst_status
 from playwitness.harness.fixtures import RUN_PLUGIN
-from playwitness.harness.recorder import RECORDER_PLUGIN
-from playwitness.intake.games import Game, find_games
+from playwitness.harness.isolation import isolate
+from playwitness.harness.recorder import RECORDER_PLUGIN, Recorder
+from playwitness.intake.submission import Shard, submitted
+from playwitness_contracts.result import Result
 
-INI = Path(__file__).with_name("check.ini")
-HARNESS = INI.parent.with_name("harness")
-PLUGINS = ("playwitness.harness.plugin", "xdist.plugin", "allure_pytest.plugin", "no:cacheprovider")
 MAX_DEFAULT_WORKERS = 4
 """Each worker has a browser of its own, which can take a gigabyte."""
 
 
-def check(
+class Batch(NamedTuple):
+    status: int
+    results: list[Result]
+    out: Path
+
+
+def run_batch(
     paths: Sequence[Path],
     options: Mapping[str, Any],
-    pytest_arguments: Sequence[str],
-    workers: int | None,
-    as_json: bool,
-) -> int:
-    games = find_games(paths)
-    if workers is None:
-        workers = min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
-    arguments = [*_arguments(paths, options, min(workers, len(games))), *pytest_arguments]
-    _forget_the_projects_pytest()
-    with Display(len(games), as_json) as display, redirect_stdout(io.StringIO()) as log:
+    workers: int | None = None,
+    *,
+    quiet: bool = False,
+    as_json: bool = False,
+    remote: Sequence[str] = (),
+    alluredir: Path | None = None,
+) -> Batch:
+    """`options` are pytest's without `--game-`. A batch that cannot end raises `typer.Exit`."""
+    shard = Shard(1, 1) if options.get("shard") is None else Shard.parse(options["shard"])
+    count = len(shard.share(game.id for game in submitted(paths)))
+    arguments = [*isolate(), *_game_options({**options, "path": list(paths)})]
+    arguments += _worker_options(workers, remote, count)
+    arguments += [f"--alluredir={alluredir}"] if alluredir else []
+    shown: Shown = "nothing" if quiet else "json" if as_json else "words"
+    with Display(count, shown) as display, redirect_stdout(io.StringIO()) as log:
         front = _Front(display)
         status = pytest.main(arguments, plugins=[front])
     if status == pytest.ExitCode.USAGE_ERROR:
-        return EXIT_STATUS["usage"]
+        raise typer.Exit(EXIT_STATUS["usage"])
     if status == pytest.ExitCode.INTERRUPTED:
-        display.problem("Interrupted.")
-        return INTERRUPTED
-    return front.finish(games, log.getvalue())
+        display.problem("Interrupted. Add --resume to go on from here.")
+        raise typer.Exit(INTERRUPTED)
+    return front.finish(log.getvalue())
 
 
 class _Front:
@@ -50,36 +61,34 @@ class _Front:
 
     def __init__(self, display: Display) -> None:
         self._display = display
-        self._recorder: Any = None
+        self._recorder: Recorder | None = None
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        plugins = session.config.pluginmanager
-        run: Any = plugins.get_plugin(RUN_PLUGIN)
-        run.on_progress = self._display.progress
-        self._recorder = plugins.get_plugin(RECORDER_PLUGIN)
-        self._recorder.on_result = self._display.result
+        plugin: Any = session.config.pluginmanager.get_plugin
+        plugin(RUN_PLUGIN).on_progress = self._display.progress
+        self._recorder = recorder = plugin(RECORDER_PLUGIN)
+        recorder.on_result = self._display.result
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._display.started(self._recorder.game_of(nodeid).id)
+        if self._recorder and (game := self._recorder.game_of(nodeid)):
+            self._display.started(game.id)
 
-    def finish(self, games: Sequence[Game], log: str) -> int:
+    def finish(self, log: str) -> Batch:
         """A game that pytest never reached still gets its record."""
-        if self._recorder is None or len(self._recorder.results) < len(games):
+        recorder = self._recorder
+        if recorder is None or len(recorder.results) < len(recorder.games):
             self._display.problem(log)
-        if self._recorder is None:
-            return EXIT_STATUS["tester_error"]
-        self._recorder.record_unplayed(games)
-        self._display.summary(self._recorder.results)
-        outcomes = {result.outcome for result in self._recorder.blocking()}
-        worst = (each for each in ("tester_error", "reject", "inconclusive") if each in outcomes)
-        return EXIT_STATUS[next(worst, "accept")]
+        if recorder is None:
+            raise typer.Exit(EXIT_STATUS["tester_error"])
+        recorder.record_unplayed()
+        self._display.summary(recorder.results)
+        status = worst_status(result.outcome for result in recorder.blocking())
+        return Batch(status, recorder.results, recorder.checker.settings.out)
 
 
-def _arguments(paths: Sequence[Path], options: Mapping[str, Any], workers: int) -> list[str]:
-    arguments = [str(HARNESS / "item.py"), "-c", str(INI), f"--rootdir={HARNESS}"]
-    arguments += [f"--confcutdir={HARNESS}", f"-n{workers if workers > 1 else 0}"]
-    arguments += [word for plugin in PLUGINS for word in ("-p", plugin)]
-    for name, given in {**options, "path": list(paths)}.items():
+def _game_options(options: Mapping[str, Any]) -> list[str]:
+    arguments = []
+    for name, given in options.items():
         for value in given if isinstance(given, list) else [given]:
             if value is True:
                 arguments.append(f"--game-{name}")
@@ -88,8 +97,9 @@ def _arguments(paths: Sequence[Path], options: Mapping[str, Any], workers: int) 
     return arguments
 
 
-def _forget_the_projects_pytest() -> None:
-    """Through the environment, because the workers must forget too."""
-    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
-        os.environ.pop(name, None)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+def _worker_options(workers: int | None, remote: Sequence[str], games: int) -> list[str]:
+    if remote and games:
+        return [f"--tx={spec}" for spec in (*remote, *["popen"] * (workers or 0))]
+    if workers is None:
+        workers = min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
+    return [f"-n{min(workers, games) if min(workers, games) > 1 else 0}"]

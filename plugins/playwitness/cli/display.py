@@ -1,18 +1,28 @@
 """What `check` shows: a live line while it plays, then a few lines for each game."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
-from typing import Self
+from datetime import UTC, datetime
+from typing import Literal, Self
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.live import Live
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.spinner import Spinner
 from rich.text import Text
 
-from playwitness.harness.recorder import as_json, tally, where_to_look
+from playwitness.batch.results import as_json
+from playwitness.evidence.folder import began
+from playwitness.harness.recorder import tally, where_to_look
 from playwitness.harness.wording import OUTCOME_WORDS, details, printable
 from playwitness_contracts.result import Result
+from playwitness_contracts.verdict import Outcome
 
+Shown = Literal["words", "json", "nothing"]
+
+ESTIMATE_FROM_S = 600
+"""Games differ so much in length that the time left is judged from many of them."""
 COLOURS = {"accept": "green", "reject": "red", "inconclusive": "yellow", "tester_error": "magenta"}
 LABEL_STYLES = {"seen": "green", "not seen": "yellow", "why": "bold", "next": "bold"}
 
@@ -20,16 +30,26 @@ LABEL_STYLES = {"seen": "green", "not seen": "yellow", "why": "bold", "next": "b
 class Display:
     """Results go to standard output, and progress to standard error when that is a terminal."""
 
-    def __init__(self, total: int, as_json: bool) -> None:
+    def __init__(self, total: int, shown: Shown) -> None:
         self._total = total
-        self._as_json = as_json
-        self._done = 0
+        self._shown = shown
+        self._began = datetime.now(UTC)
+        self._outcomes = Counter[Outcome]()
+        self._kept = 0
         self._playing: list[str] = []
         self._out = Console(file=sys.stdout, soft_wrap=True)
         self._err = Console(file=sys.stderr, soft_wrap=True)
         self._spinner = Spinner("dots", "Starting")
+        self._bar = Progress(
+            BarColumn(24),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+            TextColumn("{task.description}"),
+            speed_estimate_period=ESTIMATE_FROM_S,
+        )
+        self._task = self._bar.add_task("", total=total)
         self._live = Live(
-            self._spinner,
+            Group(self._bar, self._spinner) if total > 1 else self._spinner,
             console=self._err,
             transient=True,
             redirect_stdout=False,
@@ -48,30 +68,44 @@ class Display:
         self.progress("playing")
 
     def progress(self, doing: str) -> None:
-        count = f"[{self._done}/{self._total}] " if self._total > 1 else ""
-        line = printable(f"{count}{', '.join(self._playing)}: {doing}")
+        line = printable(f"{', '.join(self._playing)}: {doing}")
         self._spinner.update(text=Text(line, no_wrap=True, overflow="ellipsis"))
 
     def result(self, result: Result) -> None:
-        self._done += 1
+        self._count(result)
         self._playing = [game_id for game_id in self._playing if game_id != result.game]
         was_live = self._live.is_started
         self._live.stop()
-        if self._as_json:
+        if self._shown == "json":
             print(as_json(result), file=self._out.file, flush=True)
-        else:
+        elif self._shown == "words":
             self._show(result)
-        if was_live and self._done < self._total:
+        if was_live and self._outcomes.total() < self._total:
             self.progress("playing")
             self._resume()
 
     def summary(self, results: Sequence[Result]) -> None:
-        if self._total > 1 and not self._as_json:
-            self._out.print(Text(f"{len(results)} games: {tally(results)}", "bold"))
-            self._out.print(Text(where_to_look(results)))
+        if self._shown != "words" or self._total == 1:
+            return None
+        if not results:
+            self._out.print("This shard has no games.")
+            return
+        kept = f" ({self._kept} kept from before)" if self._kept else ""
+        counts = tally(Counter(result.outcome for result in results))
+        self._out.print(Text(f"{len(results)} games: {counts}{kept}", "bold"))
+        self._out.print(Text(where_to_look(results)))
 
     def problem(self, text: str) -> None:
         self._err.print(Text("\n".join(map(printable, text.splitlines()))))
+
+    def _count(self, result: Result) -> None:
+        self._outcomes[result.outcome] += 1
+        if began(result.run_dir.name) < self._began:
+            self._kept += 1
+            # It took no time, so it must not count towards the speed.
+            self._bar.reset(self._task, completed=self._outcomes.total())
+        done, counts = self._outcomes.total(), tally(self._outcomes)
+        self._bar.update(self._task, completed=done, description=counts)
 
     def _resume(self) -> None:
         if self._err.is_terminal:

@@ -17,3 +17,7 @@ Task = Annotated[str | None, Option(metavar="ID", help="The task that the eviden
 Root = Annotated[
     Path | None, Option(metavar="DIR", help="A folder above the game that holds its web assets.")
 ]
+AsLines = Annotated[bool, Option("--json", help="Print one JSON line per game.")]
+AllowInconclusive = Annotated[
+    bool, Option("--allow-inconclusive", help="Exit 0 when games are only inconclusive.")
+]

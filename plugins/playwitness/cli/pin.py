@@ -7,9 +7,10 @@ from pathlib import Path
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.harness.wording import printable
-from playwitness.intake.games import Game, find_games, is_game
+from playwitness.intake.games import Game, is_game
 from playwitness.intake.request import read_game
 from playwitness.intake.settings import Settings, load_settings
+from playwitness.intake.submission import submitted
 from playwitness.pinning import download, npm
 from playwitness.pinning.pinner import Answer, Pinner
 from playwitness.pinning.registry import Registry, registry_url
@@ -25,7 +26,7 @@ def pin(
 ) -> bool:
     """Whether every needed script is now pinned, or known not to exist."""
     urls = [name for name in names if name.startswith(("https://", "http://"))]
-    games = find_games(Path(name) for name in names if name not in urls)
+    games = submitted([Path(name) for name in names if name not in urls])
     settings = load_settings(config, {"root": root}, games)
     store = PinStore(settings.lock, settings.cdn_hosts)
     with download.new_client() as client, SealedBrowser() as browser:

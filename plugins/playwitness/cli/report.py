@@ -1,17 +1,16 @@
 """`playwitness report`: the Allure report of an output folder, or of a folder of Allure results."""
 
 import shlex
-from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from allure_commons.logger import AllureFileLogger
-from pydantic import ValidationError
 
+from playwitness.batch.results import RESULTS_FILE, read_results
+from playwitness.evidence.folder import began
 from playwitness.evidence.seal import BrokenEvidence
 from playwitness.harness.allure_report import key_frames
 from playwitness.harness.allure_result import allure_result
-from playwitness.harness.recorder import RESULTS_FILE
 from playwitness.harness.wording import shown
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import absolute
@@ -50,18 +49,9 @@ def _from_runs(batch: list[Result], out: Path) -> str:
 
 
 def _batch(folder: Path) -> list[Result]:
-    """Runs are looked for beside the records, so a folder that came from another machine works."""
-    file = folder / RESULTS_FILE
-    try:
-        batch = [Result.model_validate_json(line) for line in file.read_bytes().splitlines()]
-    except ValidationError as error:
-        raise UsageError(f"{shown(file)} is damaged. Run the check again.") from error
-    if not batch:
-        raise UsageError(f"{shown(file)} is empty. Run the check again.")
-    return [
-        each.model_copy(update={"run_dir": folder.joinpath(*each.run_dir.parts[-2:])})
-        for each in batch
-    ]
+    if not (batch := read_results(folder)):
+        raise UsageError(f"{shown(folder / RESULTS_FILE)} is empty. Run the check again.")
+    return batch
 
 
 def _write(result: Result, results: AllureFileLogger) -> None:
@@ -69,17 +59,11 @@ def _write(result: Result, results: AllureFileLogger) -> None:
         frames = key_frames(result)
     except BrokenEvidence as error:
         raise UsageError(f"Cannot report {shown(result.run_dir)}: {error}") from error
-    ended = _began(result).timestamp() + result.seconds
+    ended = began(result.run_dir.name).timestamp() + result.seconds
     described, files = allure_result(result, frames, round(ended * 1000))
     for name, body in files.items():
         results.report_attached_data(body, name)
     results.report_result(described)
-
-
-def _began(result: Result) -> datetime:
-    """A run's id starts with its time, which unlike a file's outlasts being copied."""
-    stamp = result.playtest.run_id.rpartition("-")[0]
-    return datetime.strptime(stamp, "%Y%m%d-%H%M%S-%f").replace(tzinfo=UTC)
 
 
 def _build(generator: str, results: Path, out: Path, names: list[str]) -> str:

@@ -9,7 +9,6 @@ from allure_commons.utils import now
 from playwitness.evidence.folder import open_run
 from playwitness.harness.allure_result import allure_result
 from playwitness.harness.wording import printable
-from playwitness.intake.games import Game
 from playwitness.review.rolls import deciding_roll
 from playwitness.review.wording import describe_action
 from playwitness_contracts.result import Result
@@ -41,12 +40,12 @@ def describe(result: Result, frames: list[tuple[str, Path]]) -> None:
     plugin_manager.register(_Rewrite(_described(result, frames)))
 
 
-def report_lost(nodeid: str, game: Game, result: Result) -> None:
-    """A dead worker writes nothing, so write its result for it."""
+def report_for_worker(nodeid: str, result: Result) -> None:
+    """A worker that is dead or remote writes nothing here, so write its result for it."""
     if plugin_manager.hook.report_result.get_hookimpls():
-        lost = _described(result, [])
-        lost.name, lost.fullName = printable(game.id), printable(nodeid)
-        plugin_manager.hook.report_result(result=lost)
+        described = _described(result, key_frames(result))
+        described.name, described.fullName = printable(result.game), printable(nodeid)
+        plugin_manager.hook.report_result(result=described)
 
 
 def _described(result: Result, frames: list[tuple[str, Path]]) -> TestResult:

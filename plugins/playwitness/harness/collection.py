@@ -14,11 +14,11 @@ from playwitness.intake.games import Game
 
 
 class GamePage(pytest.Module):
-    def __init__(self, *, game: Game, **node: Any) -> None:
+    """A game's page, or a batch manifest."""
+
+    def __init__(self, *, games: list[Game], **node: Any) -> None:
         super().__init__(**node)
-        self.game = game
-        # pytest escapes a Chinese id in the test's name, and -k should still find it.
-        self.extra_keyword_matches.add(game.id)
+        self.games = games
 
     def _getobj(self) -> ModuleType:
         return item
@@ -36,22 +36,27 @@ class GameFolder(pytest.File):
         self.game = game
 
     def collect(self) -> Iterator[GamePage]:
-        yield _page(self, self.game.page, self.game)
+        yield _page(self, self.game.page, [self.game])
 
 
-def _page(parent: pytest.Collector, path: Path, game: Game) -> GamePage:
+def _page(parent: pytest.Collector, path: Path, games: list[Game]) -> GamePage:
     """The node's id goes as it is into the terminal, JUnit, Allure and pytest's cache."""
-    page = GamePage.from_parent(parent, path=path, game=game)
+    page = GamePage.from_parent(parent, path=path, games=games)
     nodeid = "".join(each if each.isprintable() else "?" for each in page.nodeid)
     if nodeid == page.nodeid:
         return page
-    return GamePage.from_parent(parent, path=path, game=game, nodeid=nodeid)
+    return GamePage.from_parent(parent, path=path, games=games, nodeid=nodeid)
 
 
 class Collection:
-    def __init__(self, games: Iterable[Game], collected: set[Path]) -> None:
+    """`share` has the ids that this run plays. The rest are collected too, and then left out."""
+
+    def __init__(self, games: Iterable[Game], collected: set[Path], share: set[str]) -> None:
         self._games = list(games)
-        self._collected = {game.path: game for game in self._games if game.path in collected}
+        self._share = share
+        self._collected: dict[Path, list[Game]] = {path: [] for path in collected}
+        for game in self._games:
+            self._collected.get(game.source, []).append(game)
         self._on_the_way = collected.union(*(path.parents for path in collected))
 
     @pytest.hookimpl(tryfirst=True)
@@ -62,15 +67,30 @@ class Collection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> GameFolder | None:
-        game = self._collected.get(path)
-        return GameFolder.from_parent(parent, path=path, game=game) if game else None
+        games = self._collected.get(path)
+        return GameFolder.from_parent(parent, path=path, game=games[0]) if games else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> GamePage | None:
-        game = self._collected.get(file_path)
-        return _page(parent, file_path, game) if game else None
+        games = self._collected.get(file_path)
+        return _page(parent, file_path, games) if games else None
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if GAME_PARAMETER in metafunc.fixturenames:
             page = metafunc.definition.getparent(GamePage)
-            games = [page.game] if page else self._games
+            games = page.games if page else self._games
             metafunc.parametrize(GAME_PARAMETER, games, ids=[g.id for g in games], indirect=True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        kept: list[pytest.Item] = []
+        left_out: list[pytest.Item] = []
+        for test in items:
+            game = test.callspec.params.get(GAME_PARAMETER) if hasattr(test, "callspec") else None
+            if game:  # pytest escapes a Chinese id in the test's name, and -k should still find it.
+                test.extra_keyword_matches.add(game.id)
+            (left_out if game and game.id not in self._share else kept).append(test)
+        if left_out:
+            items[:] = kept
+            config.hook.pytest_deselected(items=left_out)

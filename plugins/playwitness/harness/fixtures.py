@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from playwitness_contracts.result import Result
 
 RUN_PLUGIN = "playwitness-run"
+HANDED = "playwitness_games"
+"""In a local worker's input: the games as the controller found them."""
+REMOTE = "playwitness_remote"
+"""In a remote worker's input: its channel and its parcel."""
 GAME_PARAMETER = "playwitness_game"
 """Tests are parametrized by this name and not by `game`, which a project may have for itself."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from playwitness.evidence.layout import is_page
+from playwitness.intake.errors import UsageError
 from playwitness.intake.games import (
     MANIFEST,
     Game,
@@ -17,6 +18,8 @@ from playwitness.intake.games import (
     is_game,
     names_in,
 )
+from playwitness.intake.submission import listed_games
+from playwitness.intake.tables import is_table
 
 TEST_FILES = ("test_*.py", "*_test.py")
 CONFTEST = "conftest.py"
@@ -30,6 +33,22 @@ def argument_paths(arguments: Iterable[str], cwd: Path) -> list[Path]:
 def games_named(paths: Iterable[Path], cwd: Path, *, asked: bool) -> list[Path]:
     """`asked` means that a `--game-*` option was typed, so the user does expect games."""
     return [game for path in paths for game in _games_at(path, cwd, asked)]
+
+
+def games_listed(paths: Iterable[Path], *, asked: bool) -> Iterator[Game]:
+    """A table may be another plugin's data, unless it lists a game that exists."""
+    for manifest in filter(is_table, paths):
+        try:
+            games = listed_games(manifest)
+        except UsageError:
+            if asked:
+                raise
+        else:
+            yield from games if asked or any(is_game(game.path) for game in games) else ()
+
+
+def holds_tests(path: Path) -> bool:
+    return any(map(_is_test, _files(path))) if path.is_dir() else path.suffix == ".py"
 
 
 def refuse_game_code(game: Game, named: list[Path], ini: Path | None, cwd: Path) -> None:

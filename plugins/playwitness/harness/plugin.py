@@ -1,11 +1,14 @@
 """The pytest plugin. Until a game is named, it adds options and fixtures and loads nothing else."""
 
+import pickle
 from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
 from playwitness.harness.fixtures import (
+    HANDED,
+    REMOTE,
     game,
     judges,
     play,
@@ -15,9 +18,10 @@ from playwitness.harness.fixtures import (
     verdict,
     virtual_clock,
 )
-from playwitness.harness.naming import argument_paths, games_named, refuse_game_code
+from playwitness.harness.naming import argument_paths, games_listed, games_named, refuse_game_code
 from playwitness.intake.errors import UsageError
-from playwitness.intake.games import WHAT_A_GAME_IS, find_games, named
+from playwitness.intake.games import WHAT_A_GAME_IS, Game, distinct, game_at, named
+from playwitness.intake.submission import gather
 
 __all__ = [
     "game",
@@ -44,6 +48,7 @@ VALUES = {
 FLAGS = {
     "shadow": "run in full, but never publish",
     "allow-inconclusive": "let the run pass when a game is inconclusive",
+    "resume": "keep each decision whose game and settings are unchanged",
 }
 SETTINGS = [name.replace("-", "_") for name in (*VALUES, *FLAGS, "seed", "judges")]
 
@@ -56,6 +61,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         add(PREFIX + name, action="store_true", default=None, help=text)
     add("--game-seed", type=int, metavar="N", help="the seed of the first roll")
     add("--game-judge", dest="game_judges", action="append", metavar="NAME", help="a judge to use")
+    add("--game-shard", metavar="I/N", help="play only this share of the games")
     add("--game-config", type=Path, metavar="FILE", help="the settings file")
     add(
         "--game-path",
@@ -84,18 +90,31 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _start(config: pytest.Config) -> None:
-    cwd, asked = config.invocation_params.dir, _asked(config, config.option)
-    implied = config.args_source == pytest.Config.ArgsSource.INVOCATION_DIR and not asked
-    paths = [] if implied else argument_paths(config.args, cwd)
-    collected = games_named(paths, cwd, asked=asked)
-    games = named([*collected, *(each.path for each in find_games(config.option.game_path))])
+    handed = getattr(config, "workerinput", {})
+    if REMOTE in handed:
+        from playwitness.harness.run import start_remote_run
+
+        return start_remote_run(config, *handed[REMOTE])
+    # A generator may still be adding games, and xdist needs every worker to collect the same.
+    games, collected = pickle.loads(handed[HANDED]) if HANDED in handed else _find(config)
     if games:
         from playwitness.harness.run import start_run
 
         options = {name: config.getoption(f"game_{name}") for name in SETTINGS}
-        start_run(config, games, set(collected), options)
-    elif asked and paths:
+        start_run(config, games, collected, options)
+    return None
+
+
+def _find(config: pytest.Config) -> tuple[list[Game], set[Path]]:
+    """The games, and the paths at which pytest is to collect some of them."""
+    cwd, asked = config.invocation_params.dir, _asked(config, config.option)
+    implied = config.args_source == pytest.Config.ArgsSource.INVOCATION_DIR and not asked
+    paths = [] if implied else argument_paths(config.args, cwd)
+    found = [*map(game_at, games_named(paths, cwd, asked=asked)), *games_listed(paths, asked=asked)]
+    games = distinct([*found, *gather(config.option.game_path)])
+    if asked and paths and not games:
         raise UsageError(f"No game found in {', '.join(config.args)}. {WHAT_A_GAME_IS}")
+    return games, {game.source for game in found}
 
 
 def _asked(config: pytest.Config, options: Namespace) -> bool:

@@ -1,35 +1,46 @@
 """Keeps one record for each game, whatever became of its test, and fails the run by them."""
 
-import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import pytest
 
+from playwitness.batch.results import RESULTS_FILE, append_result, blocking, surviving_results
+from playwitness.batch.shards import note_shard, shard_record
 from playwitness.harness import allure_report
 from playwitness.harness.item import test_playable
 from playwitness.harness.wording import OUTCOME_WORDS, as_text, printable, shown
 from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game
+from playwitness.intake.submission import Shard
 from playwitness.review.index import INDEX, is_index, write_index
 from playwitness_contracts.result import Result
-from playwitness_contracts.verdict import TesterError
+from playwitness_contracts.verdict import Outcome, TesterError
 
 RECORDER_PLUGIN = "playwitness-recorder"
 RESULT_FIELD = "playwitness_result"
 """The attribute of a test report that carries a result from a worker."""
-RESULTS_FILE = "results.jsonl"
 
 
 class Recorder:
-    def __init__(self, checker: Checker, games: Iterable[Game]) -> None:
+    """`writes_allure` is for remote workers, whose own Allure results would stay with them."""
+
+    def __init__(
+        self, checker: Checker, batch: Sequence[Game], shard: Shard | None, *, writes_allure: bool
+    ) -> None:
+        ids = [game.id for game in batch]
+        share = shard.share(ids) if shard else set(ids)
         self.checker = checker
+        self.games = [game for game in batch if game.id in share]
         self.results: list[Result] = []
         self.on_result: Callable[[Result], None] | None = None
+        self._shard = shard and shard_record(shard, ids, checker)
+        self._writes_allure = writes_allure
         self._recorded: set[str] = set()
-        self._games = list(games)
-        self._by_test_name = {name: game for game in self._games for name in _test_names(game)}
+        self._seconds: dict[str, float] = {}
+        self._by_test_name = {name: game for game in self.games for name in _test_names(game)}
 
     def game_of(self, nodeid: str) -> Game | None:
         """The game of a built-in test. Under xdist, its id is all that the controller has."""
@@ -60,12 +71,17 @@ class Recorder:
         reason = "The worker that was playing this game died, perhaps out of memory. Run it again."
         if crashitem not in self._recorded:
             result = self._record_lost(crashitem, game, reason)
-            allure_report.report_lost(crashitem, game, result)
+            if not self._writes_allure:
+                allure_report.report_for_worker(crashitem, result)
             report.longrepr = as_text(result)
         # A failure in set-up is how pytest spells "error", as opposed to "failed".
         report.when = "setup"
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not (self.games or session.config.option.collectonly):  # More shards than games.
+            self._begin()
+            if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+                session.exitstatus = pytest.ExitCode.OK
         self._write_index()
         if session.exitstatus == pytest.ExitCode.OK and self.blocking():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
@@ -78,7 +94,8 @@ class Recorder:
         for result in inconclusive:
             terminalreporter.line(as_text(result), yellow=True)
         records = printable(shown(self.checker.settings.out / RESULTS_FILE))
-        terminalreporter.line(f"{tally(self.results)}; records in {records}")
+        counts = tally(Counter(result.outcome for result in self.results))
+        terminalreporter.line(f"{counts}; records in {records}")
         if len(self.results) > 1:
             terminalreporter.line(where_to_look(self.results))
         if inconclusive and not self.checker.settings.allow_inconclusive:
@@ -88,49 +105,52 @@ class Recorder:
             )
 
     def blocking(self) -> list[Result]:
-        """The results that keep the run from passing."""
-        lenient = self.checker.settings.allow_inconclusive
-        passing = ("accept", "inconclusive") if lenient else ("accept",)
-        return [each for each in self.results if each.outcome not in passing]
+        return blocking(self.results, allow_inconclusive=self.checker.settings.allow_inconclusive)
 
-    def record_unplayed(self, games: Iterable[Game]) -> None:
+    def record_unplayed(self) -> None:
         decided = {result.game for result in self.results}
-        unplayed = [game for game in games if game.id not in decided]
+        unplayed = [game for game in self.games if game.id not in decided]
         for game in unplayed:
-            self._record_lost(game.id, game, "The run ended before this game. Run it again.")
+            reason = "The run ended before this game. Run it again with --resume."
+            self._record_lost(game.id, game, reason)
         if unplayed:
             self._write_index()
 
     def _write_index(self) -> None:
         """With an index page, a folder that holds games would itself be taken for one."""
         out = self.checker.settings.out.resolve()
-        holds_games = any(game.path.resolve().is_relative_to(out) for game in self._games)
+        holds_games = any(game.path.resolve().is_relative_to(out) for game in self.games)
         if self.results and not holds_games:
-            profiles = self.checker.plugins.registry.profiles
-            write_index(out, self.results, {profile.id: profile.genre for profile in profiles})
+            write_index(out, self.results)
 
     def _record_lost(self, nodeid: str, game: Game, reason: str) -> Result:
         result = self.checker.refuse(game, TesterError("environment_error", printable(reason)))
         self._record(nodeid, result)
         return result
 
+    def _begin(self) -> Path:
+        """The last batch's records stay until this one has a first of its own."""
+        out = self.checker.output_folder()
+        if not self.results:
+            self._seconds = {each.run_dir.name: each.seconds for each in surviving_results(out)}
+            (out / RESULTS_FILE).write_bytes(b"")
+            note_shard(out, self._shard)
+        return out
+
     def _record(self, nodeid: str, result: Result) -> None:
-        path = self.checker.output_folder() / RESULTS_FILE
-        with path.open("a" if self.results else "w", encoding="utf-8") as file:
-            file.write(as_json(result) + "\n")
+        out = self._begin()
+        if result.run_dir.name in self._seconds:  # A kept decision keeps its whole record.
+            result = result.model_copy(update={"seconds": self._seconds[result.run_dir.name]})
+        append_result(out, result)
         self._recorded.add(nodeid)
         self.results.append(result)
+        if self._writes_allure:
+            allure_report.report_for_worker(nodeid, result)
         if self.on_result:
             self.on_result(result)
 
 
-def as_json(result: Result) -> str:
-    """ASCII, so that no character in a game's text can end the line or upset a terminal."""
-    return json.dumps(result.model_dump(mode="json"))
-
-
-def tally(results: Sequence[Result]) -> str:
-    counts = Counter(result.outcome for result in results)
+def tally(counts: Counter[Outcome]) -> str:
     return ", ".join(f"{counts[key]} {word}" for key, word in OUTCOME_WORDS.items() if counts[key])
 
 

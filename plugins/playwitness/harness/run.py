@@ -1,22 +1,28 @@
 """The part of a pytest run that plays games. Under xdist, it runs in each worker."""
 
+import pickle
 from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pytest
+from execnet import Channel
 
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.harness import allure_report
 from playwitness.harness.collection import Collection
-from playwitness.harness.fixtures import RUN_PLUGIN
+from playwitness.harness.fixtures import HANDED, RUN_PLUGIN
 from playwitness.harness.item import test_playable
+from playwitness.harness.receiving import Parcel, RemoteChecker
 from playwitness.harness.recorder import RECORDER_PLUGIN, RESULT_FIELD, Recorder
+from playwitness.harness.sending import Sender
 from playwitness.harness.wording import as_text, headline, printable
+from playwitness.harness.workers import has_remote_workers, refuse_what_cannot_travel, steal_work
 from playwitness.hookspecs import Judge
 from playwitness.intake.checker import Checker
-from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game
+from playwitness.intake.submission import Shard
 from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import TesterError
@@ -27,22 +33,51 @@ RESULT = pytest.StashKey[Result]()
 def start_run(
     config: pytest.Config, games: list[Game], collected: set[Path], options: Mapping[str, Any]
 ) -> None:
+    register, typed = config.pluginmanager.register, config.option.game_shard
     checker = Checker(games, config.option.game_config, options)
-    config.pluginmanager.register(Collection(games, collected))
-    config.pluginmanager.register(GameRun(checker), RUN_PLUGIN)
+    shard = None if typed is None else Shard.parse(typed)
+    share = (shard or Shard(1, 1)).share(game.id for game in games)
+    register(Collection(games, collected, share))
+    register(GameRun(checker), RUN_PLUGIN)
     if hasattr(config, "workerinput"):
         # The controller has cleaned it. A replacement worker would erase the results so far.
         config.option.clean_alluredir = False
+        return
+    steal_work(config, len(share))
+    is_remote = has_remote_workers(config)
+    recorder = Recorder(checker, games, shard, writes_allure=is_remote)
+    register(recorder, RECORDER_PLUGIN)
+    if is_remote:
+        refuse_what_cannot_travel(config)
+        register(Sender(config, checker, recorder.games))
     else:
-        _refuse_remote_workers(config)
-        config.pluginmanager.register(Recorder(checker, games), RECORDER_PLUGIN)
+        register(_Handing(pickle.dumps((games, collected))))
+
+
+def start_remote_run(config: pytest.Config, channel: Channel, sent: str) -> None:
+    folder = TemporaryDirectory(prefix="playwitness-")
+    config.add_cleanup(folder.cleanup)
+    parcel = Parcel.model_validate_json(sent)
+    games = [Game(game_id, Path()) for game_id in parcel.games]
+    config.pluginmanager.register(Collection(games, set(), set(parcel.games)))
+    checker = RemoteChecker(channel, parcel, Path(folder.name))
+    config.pluginmanager.register(GameRun(checker), RUN_PLUGIN)
+
+
+class _Handing:
+    def __init__(self, games: bytes) -> None:
+        self._games = games
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[HANDED] = self._games
 
 
 class GameRun:
     def __init__(self, checker: Checker) -> None:
         self.checker = checker
         self.on_progress: Callable[[str], None] | None = None
-        self._decided: list[tuple[object, Result]] = []
+        self._decided: dict[str, list[tuple[object, Result]]] = {}
 
     def verdict(
         self,
@@ -53,11 +88,11 @@ class GameRun:
         judges: tuple[Judge, Judge],
     ) -> Result:
         """Tests that ask about the same game with the same fixtures share one run."""
-        asked = (game, browser, clock, judges)
-        result = next((result for known, result in self._decided if known == asked), None)
+        asked, decided = (game, browser, clock, judges), self._decided.setdefault(game.id, [])
+        result = next((result for known, result in decided if known == asked), None)
         if result is None:
             result = self.checker.check(*asked, self.on_progress)
-            self._decided.append((asked, result))
+            decided.append((asked, result))
         item.stash[RESULT] = result
         if result.outcome == "tester_error":
             raise TesterError(result.subtype or "", headline(result))
@@ -90,12 +125,3 @@ def _attach(item: pytest.Item, report: pytest.TestReport, result: Result) -> Non
     ]
     if to_allure:
         allure_report.describe(result, frames)
-
-
-def _refuse_remote_workers(config: pytest.Config) -> None:
-    for worker in config.getoption("tx", None) or ():
-        if not worker.rpartition("*")[2].startswith("popen"):
-            raise UsageError(
-                f"The worker {worker} is remote, and its run folders would not come back. "
-                "Use -n, and run pytest on each machine with its share of the games."
-            )

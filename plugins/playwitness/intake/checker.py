@@ -18,6 +18,7 @@ from playwitness.hookspecs import Judge
 from playwitness.intake.errors import UsageError, as_usage_error
 from playwitness.intake.games import Game
 from playwitness.intake.manifest import broken_contract
+from playwitness.intake.plugin_settings import with_plugin_settings
 from playwitness.intake.request import AUTO, build_request, read_game
 from playwitness.intake.settings import Settings, load_settings
 from playwitness.intake.typed import validated
@@ -43,6 +44,7 @@ class Checker:
         _refuse_output_in_a_game(settings.out, games)
         with as_usage_error():
             self.plugins = Plugins(settings.plugins, settings.profiles)
+            self.settings = with_plugin_settings(settings, self.plugins)
             registry = self.plugins.registry
             if settings.profile not in (None, AUTO):
                 registry.select(settings.profile)
@@ -97,7 +99,8 @@ class Checker:
 
     def refuse(self, game: Game, error: TesterError) -> Result:
         """Seal the record of a game that could not be played."""
-        run = seal_refusal(game.id, error, plugins=self.plugins, out=self.output_folder())
+        mode, out = self.settings.mode, self.output_folder()
+        run = seal_refusal(game.id, error, mode=mode, plugins=self.plugins, out=out)
         return _result(game, run, 0)
 
     def tester_hash(self, clock: VirtualClock, judges: tuple[Judge, Judge]) -> str:

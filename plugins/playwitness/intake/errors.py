@@ -9,7 +9,7 @@ class UsageError(ValueError):
 
 
 @contextmanager
-def as_usage_error() -> Iterator[None]:
+def as_usage_error(where: str = "") -> Iterator[None]:
     """Around the loading of a profile, plugin, actor or judge that the caller named."""
     # Imported here because pytest loads this module in every project, and pydantic is slow.
     from playwitness_contracts.verdict import TesterError
@@ -17,4 +17,4 @@ def as_usage_error() -> Iterator[None]:
     try:
         yield
     except TesterError as error:
-        raise UsageError(str(error)) from error
+        raise UsageError(f"{where}: {error}" if where else str(error)) from error

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -22,10 +22,37 @@ WHAT_A_GAME_IS = "A game is an HTML file, or a folder with an index.html."
 
 
 @dataclass(frozen=True)
+class Row:
+    """What a batch manifest says about a game. The caller wrote it, unlike `game.toml`."""
+
+    file: Path
+    line: int
+    model: str | None = None
+    variant: str | None = None
+    profile: str | None = None
+    brief: str | None = None
+    label: str | None = None
+    extra: Mapping[str, str] = field(default_factory=dict)
+    """The other columns."""
+
+
+@dataclass(frozen=True)
 class Game:
     id: str
     path: Path = field(repr=False)
     """Its folder, or its lone page. Allure's history follows the repr, so that is the id alone."""
+    row: Row | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """One path may be handed in twice, to be asked two questions."""
+        row = self.row
+        return (self.path, *((row.model, row.variant, row.profile, row.brief) if row else ()))
+
+    @property
+    def source(self) -> Path:
+        """What named it: its batch manifest, or its own path."""
+        return self.row.file if self.row else self.path
 
     @property
     def page(self) -> Path:
@@ -94,16 +121,36 @@ def absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
+def game_at(path: Path, row: Row | None = None) -> Game:
+    return Game(_name(path), path, row)
+
+
 def named(paths: Iterable[Path]) -> list[Game]:
-    """Games that share a name are told apart by their folders, and failing that by a hash."""
-    games = [Game(_name(path), path) for path in dict.fromkeys(paths)]
-    games = _tell_apart(games, lambda g: f"{_text((g.home or g.path).parent.name)}-{g.id}")
-    return _tell_apart(games, lambda g: f"{g.id}-{_short_hash(g.path)}")
+    return distinct(map(game_at, paths))
 
 
-def _tell_apart(games: list[Game], rename: Callable[[Game], str]) -> list[Game]:
-    uses = Counter(game.id for game in games)
-    return [replace(game, id=rename(game)) if uses[game.id] > 1 else game for game in games]
+def distinct(found: Iterable[Game]) -> list[Game]:
+    """Games that share a name are told apart by where they are from, and failing that by a hash.
+
+    No id depends on where the batch as a whole is, so that every machine gives the same ones.
+    """
+    games = list({game.identity: game for game in found}.values())
+    games = _tell_apart(games, lambda game, _: f"{_origin(game)}-{game.id}")
+    return _tell_apart(games, lambda game, top: f"{game.id}-{_short_hash(game, top)}")
+
+
+def _tell_apart(games: list[Game], rename: Callable[[Game, str], str]) -> list[Game]:
+    """`rename` is also given the folder that the namesakes have in common."""
+    namesakes = defaultdict(list)
+    for game in games:
+        namesakes[game.id].append(game.path)
+    tops = {name: os.path.commonpath(paths) for name, paths in namesakes.items() if len(paths) > 1}
+    return [replace(g, id=rename(g, tops[g.id])) if g.id in tops else g for g in games]
+
+
+def _origin(game: Game) -> str:
+    said = filter(None, (game.row.model, game.row.variant) if game.row else ())
+    return "-".join(said) or _text((game.home or game.path).parent.name)
 
 
 def _name(path: Path) -> str:
@@ -115,5 +162,6 @@ def _text(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "replace")
 
 
-def _short_hash(path: Path) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:6]
+def _short_hash(game: Game, top: str) -> str:
+    place = game.path.relative_to(top).as_posix()
+    return hashlib.sha256(ascii((place, game.identity[1:])).encode()).hexdigest()[:8]

@@ -51,7 +51,7 @@ def build_request(
         interaction_binding=_interaction(manifest, settings, registry, profile),
         task_binding_hash=task_binding_hash(game, settings),
         idempotency_key=settings.key,
-        acceptance_mode="shadow" if settings.shadow else "enforce",
+        acceptance_mode=settings.mode,
         seed=settings.seed,
         viewport=settings.viewport or (None if window_is_fixed else manifest.viewport),
         actor=settings.actor,

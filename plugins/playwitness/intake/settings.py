@@ -13,7 +13,7 @@ from playwitness_contracts.actions import QUANTUM_MS, Duration
 from playwitness_contracts.base import Record
 from playwitness_contracts.obligations import spelt
 from playwitness_contracts.recording import VirtualClock
-from playwitness_contracts.request import AcceptanceRequest, GamePath, SolverMode, Words
+from playwitness_contracts.request import AcceptanceRequest, GamePath, Mode, SolverMode, Words
 from playwitness_contracts.rounds import RoundLimits
 
 SETTINGS_FILE = "playwitness.toml"
@@ -60,6 +60,10 @@ class Settings(Record):
     def own_files(self) -> tuple[Path, ...]:
         """The profiles, and the plugins that are files."""
         return (*self.profiles, *(Path(name) for name in self.plugins if name.endswith(".py")))
+
+    @property
+    def mode(self) -> Mode:
+        return "shadow" if self.shadow else "enforce"
 
     @property
     def clock(self) -> VirtualClock:

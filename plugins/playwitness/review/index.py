@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -31,11 +31,11 @@ class Card:
     thumbnail: str | None
 
 
-def write_index(out: Path, results: Sequence[Result], genres: Mapping[str, str]) -> None:
-    """`genres` is by profile id. An `index.html` that someone else put there is left alone."""
+def write_index(out: Path, results: Sequence[Result]) -> None:
+    """An `index.html` that someone else put there is left alone."""
     path = out / INDEX
     if not path.exists() or is_index(path):
-        path.write_bytes(encode_text(_index_page(results, genres)))
+        path.write_bytes(encode_text(_index_page(results)))
 
 
 def is_index(path: Path) -> bool:
@@ -52,9 +52,9 @@ def cause(result: Result) -> str:
     return describe_subtype(result.subtype or "")
 
 
-def _index_page(results: Sequence[Result], genres: Mapping[str, str]) -> str:
+def _index_page(results: Sequence[Result]) -> str:
     ordered = sorted(results, key=lambda each: (WORST_FIRST.index(each.outcome), each.game))
-    cards = [_card(result, genres.get(result.profile, NO_GENRE)) for result in ordered]
+    cards = [_card(result, result.genre or NO_GENRE) for result in ordered]
     causes = Counter(card.cause for card in cards if card.cause)
     return render(
         "index",

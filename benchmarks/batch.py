@@ -1,0 +1,110 @@
+"""A long batch: memory and seconds for each hundred games, and what a kill costs.
+
+python -m benchmarks.batch --games 1000
+python -m benchmarks.batch --games 1000 --kill
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from tests.support import tally
+from tests.support.trees import write_tree
+
+STRETCH = 100
+SAMPLE_EVERY = 10
+CRASH_EVERY = 10
+
+
+def write_games(folder: Path, count: int) -> None:
+    """Each is distinct, so that nothing cached for one serves the next."""
+    files = {
+        "tally.toml": tally.PROFILE,
+        "playwitness.toml": 'profile = "tally"\nprofiles = ["tally.toml"]\nout = "out"',
+    }
+    for n in range(count):
+        page = tally.PAGE.replace("#cde", f"hsl({n % 360} 60% 80%)") + f"<p>Game {n}</p>"
+        script = tally.SCRIPT if n % CRASH_EVERY else tally.CRASHING
+        game = {"index.html": page, "game.js": script, "game.toml": tally.MANIFEST}
+        files |= {f"games/{n:05}/{name}": text for name, text in game.items()}
+    write_tree(folder, files)
+
+
+def family(process: subprocess.Popen[str]) -> list[psutil.Process]:
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def megabytes(process: subprocess.Popen[str]) -> Counter[str]:
+    """Proportional set size, so that pages which processes share count once."""
+    used = Counter[str]()
+    for each in family(process):
+        with suppress(psutil.Error):
+            name = next((n for n in ("chrom", "node", "Thread") if n in each.name()), "python")
+            used["browser" if name == "chrom" else "python" if name == "python" else "driver"] += (
+                each.memory_full_info().pss >> 20
+            )
+    return used
+
+
+def run(folder: Path, workers: int, *options: str, stop_at: int | None = None) -> list[dict]:
+    command = [Path(sys.executable).with_name("playwitness"), "check", "games", "--json"]
+    command += ["-n", str(workers), *options]
+    records, memory, began = [], [], time.monotonic()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        for line in process.stdout:
+            records.append(json.loads(line))
+            if len(records) % SAMPLE_EVERY == 0:
+                memory.append(megabytes(process))
+            if len(records) % STRETCH == 0:
+                report(len(records), memory, (time.monotonic() - began) / STRETCH)
+                memory, began = [], time.monotonic()
+            if len(records) == stop_at:
+                for each in family(process):
+                    with suppress(psutil.Error):
+                        each.kill()
+                break
+    return records
+
+
+def report(done: int, memory: list[Counter[str]], seconds: float) -> None:
+    parts = ", ".join(f"{name} {median(m[name] for m in memory):.0f}" for name in sorted(memory[0]))
+    total = median(each.total() for each in memory)
+    print(f"{done:5} games  {seconds:.2f} s each  {total:.0f} MB ({parts})", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--games", type=int, default=1000)
+    parser.add_argument("-n", type=int, default=2)
+    parser.add_argument("--kill", action="store_true", help="half-way, then resume")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_games(folder, options.games)
+        records = run(folder, options.n, stop_at=options.games // 2 if options.kill else None)
+        if options.kill:
+            sealed = {str(seal.parent) for seal in folder.glob("out/*/2*/seal.json")}
+            print(f"Killed with {len(records)} records and {len(sealed)} sealed runs.")
+            before, records = records, run(folder, options.n, "--resume")
+            print("Records lost or changed:", sum(each not in records for each in before))
+            print("Sealed runs not kept:", len(sealed - {each["run_dir"] for each in records}))
+        runs = len(list(folder.glob("out/*/2*/seal.json")))
+        games = len({each["game"] for each in records})
+        outcomes = dict(Counter(each["outcome"] for each in records))
+        print(f"{len(records)} records of {games} games, {runs} runs: {outcomes}")
+
+
+if __name__ == "__main__":
+    main()
