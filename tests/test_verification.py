@@ -78,7 +78,13 @@ def test_a_game_that_shows_and_throws_a_lone_surrogate_is_sealed_and_verifies(tm
 
 def test_a_run_that_ended_before_play_verifies(tmp_path, plugins):
     error = TesterError("artifact_unreadable", "It is a link.")
-    assert verify(seal_refusal("gem", error, plugins=plugins, out=tmp_path).run_dir, plugins) == ()
+    assert (
+        verify(
+            seal_refusal("gem", error, mode="shadow", plugins=plugins, out=tmp_path).run_dir,
+            plugins,
+        )
+        == ()
+    )
 
 
 @pytest.mark.parametrize("harm", ["change", "remove", "swap within", "swap from another run"])

@@ -49,6 +49,7 @@ def seen(folder, game):
     ("name", "text"),
     [
         ("games.csv", CLEAN),
+        ("games.csv", f"```csv\n{CLEAN}```\n"),
         ("GAMES.CSV", FROM_A_SPREADSHEET),
         ("games.tsv", "sep=\t\n" + CLEAN.replace(",", "\t").replace("Eat\t", "Eat,")),
         ("games.csv", CLEAN.replace("\n", "\r") + CLEAN.splitlines()[0]),

@@ -16,7 +16,9 @@ UNSEEN = (ObligationResult(id="end", status="missing", title="An ending"),)
 def batch(tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
     results = {name: shown.sealed(out, run) for name, run in shown.four_outcomes().items()}
-    results["inconclusive"] = results["inconclusive"].model_copy(update={"obligations": UNSEEN})
+    results["inconclusive"] = results["inconclusive"].model_copy(
+        update={"obligations": UNSEEN, "genre": "puzzle"}
+    )
     again = results["reject"].model_copy(update={"game": "Again"})
     write_index(out, [*results.values(), again])
     return out / "index.html", results

@@ -20,6 +20,8 @@ MAX_TITLE_ROWS = 50
 """How far down a sheet the header may be."""
 MISSPELT = 0.8
 """How like a known column another must be to be taken for a slip, and not for the user's own."""
+FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)
+"""A model writes a table inside one."""
 
 Cells = tuple[int, dict[str, str]]
 """A line's number, and its cells that are not blank, by column."""
@@ -50,7 +52,7 @@ def _text(file: Path) -> str:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise UsageError(f"{file} is over {MAX_BYTES >> 20} MiB. Split it.")
-        return file.read_text("utf-8-sig")
+        return FENCE.sub("", file.read_text("utf-8-sig"))
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
