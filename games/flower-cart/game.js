@@ -5,12 +5,12 @@
 // Each rule changes the state, draws it, and only then reports it.
 import { bindInput, centre, event, tick } from "./platform.js";
 
-const GOAL = 45;
+const GOAL = 35;
 const START_COINS = 12;
-const ROUND_SECONDS = 60;
-const ORDER_LIMIT = 9;
-const ORDER_EVERY_SECONDS = 6;
-const PATIENCE_SECONDS = 28;
+const ROUND_SECONDS = 45;
+const ORDER_LIMIT = 8;
+const ORDER_EVERY_SECONDS = 4;
+const PATIENCE_SECONDS = 24;
 const COUNTERS = 3;
 const BEDS = 12;
 

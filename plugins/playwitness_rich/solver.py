@@ -1,7 +1,7 @@
 """Plays a round for profit. All that it knows of a game is what the profile's events say."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from playwitness.actors.explorer import CLOSING_WAITS, finish_events
@@ -61,11 +61,14 @@ class _Player:
     def best_play(self) -> Plan:
         opening, scout = tuple(self.trial.turns), self.trial.scout
         played: list[tuple[Books, tuple[Planned, ...]]] = []
-        for strategy in STRATEGIES:
+        untried = list(STRATEGIES)
+        while untried:
             if played:
                 self.trial = self.trial.back_to(opening)
-            played.append((self._play(strategy), self.trial.actions))
-            if played[-1][0].is_won or not self._gesture or not scout.has_budget:
+            books, alike = self._play(untried)
+            played.append((books, self.trial.actions))
+            untried = [each for each in untried if each not in alike]
+            if books.is_won or not self._gesture or not scout.has_budget:
                 break
         _, actions = max(played, key=lambda each: (each[0].is_won, each[0].income))
         actions += (WAIT,) * CLOSING_WAITS
@@ -77,21 +80,26 @@ class _Player:
         probe = Probe((first,), (first, last))
         return Plan((*actions[: first + 1], *[WAIT] * ANSWER_WAITS), (probe,), (), self.trial.stage)
 
-    def _play(self, strategy: Strategy) -> Books:
+    def _play(self, strategies: Sequence[Strategy]) -> tuple[Books, Sequence[Strategy]]:
+        """Follows the first. It also tells which of them would have played just the same."""
         refused: dict[Move, int] = {}
         current, worked = len(rounds(self._heard())) - 1, len(self.trial.turns)
         while (books := rounds(self._heard())[current]).ending is None:
             now = len(self.trial.turns)
             if now > min(worked + MAX_IDLE_ACTIONS, MAX_ROUND_ACTIONS):
                 break
-            move = next((m for m in moves(books, strategy) if refused.get(m, 0) <= now), None)
+            move, *_ = choices = [
+                next((m for m in moves(books, each) if refused.get(m, 0) <= now), None)
+                for each in strategies
+            ]
+            strategies = [s for s, each in zip(strategies, choices, strict=True) if each == move]
             if move is None:
                 self.trial.act(WAIT)
             elif self._make(move):
                 worked = now
             else:
                 refused[move] = len(self.trial.turns) + PAUSE_ACTIONS
-        return books
+        return books, strategies
 
     def _make(self, move: Move) -> bool:
         gestures = list(_gestures(move, self.trial.stage.viewport))

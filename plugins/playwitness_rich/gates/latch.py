@@ -30,6 +30,8 @@ def latch(plays: Plays) -> GateResult:
                 results.add(_result(ending.event))
     if not results:
         return undecided("order", "No play came to a win or a loss.")
+    if not plays.late_inputs:
+        return undecided("presentation", "The play has no input to try again after the ending.")
     return passed(f"More time and input changed nothing after a {' or a '.join(sorted(results))}.")
 
 

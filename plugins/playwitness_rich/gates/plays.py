@@ -126,15 +126,16 @@ class Plays:
             # Past the time limit, since a clock that still runs would end the round again there.
             rest = _waits(max(self.idle_end - len(ended), LATER_WAITS))
             yield AFTER_TIME, _with_sequel(ended, rest)
-            yield AFTER_INPUT, _with_sequel(ended, self._late_inputs())
+            yield AFTER_INPUT, _with_sequel(ended, (*self.late_inputs, Wait()))
 
     def _idle(self) -> SideRun:
         idle = (*self._first(self.start.at + 1), *_waits(self.idle_end - self.start.at))
-        run = _with_sequel(idle, (*_waits(LATER_WAITS), *self._late_inputs()))
+        run = _with_sequel(idle, (*_waits(LATER_WAITS), *self.late_inputs, Wait()))
         live = (self.start.at + count for count in LIVE_WAITS)
         return SideRun(run.actions, {*run.frames, *(n for n in live if n < self.idle_end)})
 
-    def _late_inputs(self) -> tuple[Action, ...]:
+    @property
+    def late_inputs(self) -> tuple[Action, ...]:
         """The roll's own first and last inputs, but for any that would press Restart."""
         frame, words = self.steps[-1].frame, self.case.reporter.words
         inputs = [
@@ -143,7 +144,7 @@ class Plays:
             if step.action.type in INPUT_TYPES
             and not (frame and taps_label(words, step.action, frame.text, "restart"))
         ]
-        return (*inputs[LATE_INPUTS:][-1:], *inputs[:LATE_INPUTS], Wait())
+        return (*inputs[LATE_INPUTS:][-1:], *inputs[:LATE_INPUTS])
 
     def _first(self, count: int) -> tuple[Action, ...]:
         return tuple(step.action for step in self.steps[:count])
