@@ -23,6 +23,7 @@ from tests.support.trees import write_tree
 STRETCH = 100
 SAMPLE_EVERY = 10
 CRASH_EVERY = 10
+KINDS = ("chrom", "node")
 
 
 def write_games(folder: Path, count: int) -> None:
@@ -49,25 +50,38 @@ def megabytes(process: subprocess.Popen[str]) -> Counter[str]:
     used = Counter[str]()
     for each in family(process):
         with suppress(psutil.Error):
-            name = next((n for n in ("chrom", "node", "Thread") if n in each.name()), "python")
-            used["browser" if name == "chrom" else "python" if name == "python" else "driver"] += (
-                each.memory_full_info().pss >> 20
-            )
+            program = Path(each.exe()).name
+            kind = next((name for name in KINDS if name in program), "python")
+            used[kind] += each.memory_full_info().pss >> 20
     return used
+
+
+def cpu_seconds(process: subprocess.Popen[str]) -> float:
+    """Unlike the wall time, this does not depend on what else the machine is doing."""
+    total = 0.0
+    for each in family(process):
+        with suppress(psutil.Error):
+            total += sum(each.cpu_times()[:4])
+    return total
 
 
 def run(folder: Path, workers: int, *options: str, stop_at: int | None = None) -> list[dict]:
     command = [Path(sys.executable).with_name("playwitness"), "check", "games", "--json"]
     command += ["-n", str(workers), *options]
-    records, memory, began = [], [], time.monotonic()
+    records, memory, before = [], [], (time.monotonic(), 0.0)
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout:
             records.append(json.loads(line))
             if len(records) % SAMPLE_EVERY == 0:
                 memory.append(megabytes(process))
             if len(records) % STRETCH == 0:
-                report(len(records), memory, (time.monotonic() - began) / STRETCH)
-                memory, began = [], time.monotonic()
+                now = (time.monotonic(), cpu_seconds(process))
+                report(
+                    len(records),
+                    memory,
+                    *((a - b) / STRETCH for a, b in zip(now, before, strict=True)),
+                )
+                memory, before = [], now
             if len(records) == stop_at:
                 for each in family(process):
                     with suppress(psutil.Error):
@@ -76,10 +90,11 @@ def run(folder: Path, workers: int, *options: str, stop_at: int | None = None) -
     return records
 
 
-def report(done: int, memory: list[Counter[str]], seconds: float) -> None:
+def report(done: int, memory: list[Counter[str]], seconds: float, cpu: float) -> None:
     parts = ", ".join(f"{name} {median(m[name] for m in memory):.0f}" for name in sorted(memory[0]))
     total = median(each.total() for each in memory)
-    print(f"{done:5} games  {seconds:.2f} s each  {total:.0f} MB ({parts})", flush=True)
+    each = f"{seconds:.2f} s and {cpu:.2f} CPU s each"
+    print(f"{done:5} games  {each}  {total:.0f} MB ({parts})", flush=True)
 
 
 def main() -> None:

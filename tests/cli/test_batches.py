@@ -7,9 +7,13 @@ import pytest
 
 from playwitness.batch.results import read_results
 from playwitness.batch.shards import merge
+from playwitness.evidence.libraries import Library
 from playwitness.intake.errors import UsageError
+from playwitness.pinning.store import CACHE_VARIABLE, PinStore
 from playwitness.plugins import Plugins
 from playwitness.verification import verify
+from playwitness_contracts.base import sha256
+from playwitness_contracts.pins import Pin
 from tests.support.commands import BROKEN, DEAF, DOOR_PROFILE, GOOD, Project
 from tests.support.sshd import SSHD, ssh_workers
 
@@ -27,6 +31,7 @@ class NoLocks:
 def playwitness_gates(profile_id):
     return [NoLocks()]
 """
+LIBRARY = "https://unpkg.com/door@1.0.0/door.js"
 FILES = {
     "playwitness.toml": 'profile = "door"\nmax_actions = 6\nout = "out"\n'
     'profiles = ["door.toml"]\nplugins = ["gate.py"]',
@@ -35,9 +40,9 @@ FILES = {
     "games.csv": "path,model,brief\n宝石,a\nlone.html,a\n"
     "broken.html,b\nlocked.html,b,A lock\ngone,b",
     "宝石/index.html": GOOD,
-    # A lone page's script is read only when the page asks for it.
-    "lone.html": DEAF + '<script src="js/lone.js"></script>',
-    "js/lone.js": GOOD.partition("<script>")[2].removesuffix("</script>"),
+    # A lone page's script and library are read only when the page asks for them.
+    "lone.html": DEAF + f'<script src="{LIBRARY}"></script><script src="js/lone.js"></script>',
+    "js/lone.js": "start()",
     "broken.html": BROKEN,
     "locked.html": GOOD,
 }
@@ -48,6 +53,19 @@ OUTCOMES = [
     ("lone", "accept"),
     ("宝石", "accept"),
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def pinned(tmp_path_factory):
+    """ssh passes on no variable, so a remote worker cannot find this cache by itself."""
+    cache = tmp_path_factory.mktemp("cache")
+    body = b"function start() {%s}" % GOOD.partition("<script>")[2][:-9].encode()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(CACHE_VARIABLE, str(cache))
+        pin = Pin(url=LIBRARY, sha256=sha256(body), content_type="text/javascript", source=LIBRARY)
+        PinStore(cache / "lock").keep(Library(pin, body))
+        patch.setitem(FILES, "playwitness.lock", (cache / "lock").read_text())
+        yield
 
 
 def verdicts(folder):
