@@ -35,14 +35,19 @@ class Gating:
             return {name: run for each in self.sets for name, run in each.side_runs(case).items()}
 
     def check(self, case: Case, unproven: Mapping[str, str]) -> Iterator[GateResult]:
-        self._check_side_runs(case)
+        is_cut_short = case.reading.take.recurrence is not None
+        if not is_cut_short:
+            self._check_side_runs(case)
         if self.request.locked_files:
             result = locked_gate(self.request.locked_files, case.files)
             system = result.file and self._system(result.file, None, in_play=False)
             yield result.model_copy(update={"fail_system": system})
         for each in self.sets:
             with blaming_gate(" or ".join(each.names)):
-                results = list(each.check(case, unproven))
+                if is_cut_short and each.side_runs(case):
+                    results = list(map(_untried, each.names))
+                else:
+                    results = list(each.check(case, unproven))
                 if sorted(result.gate for result in results) != sorted(each.names):
                     raise ValueError("it must give one result for each of its names")
             yield from results
@@ -66,11 +71,19 @@ class Gating:
             run = take.side_runs.get(name)
             if (
                 run is None
+                or run.faults
                 or (run.actions, run.actual_seed) != (wanted.actions, take.recording.actual_seed)
                 or any(n in wanted.frames and not step.frame for n, step in enumerate(run.steps))
             ):
                 reason = f"The side run {name!r} is absent, or not what its gate asked for."
                 raise TesterError("evidence_invalid", reason)
+
+
+def _untried(name: str) -> GateResult:
+    reason = "A failure cut the play short, and did not recur. No side run was played."
+    return GateResult(
+        gate=name, passed=False, reason=reason, subtype="not_reproduced", is_doubt=True
+    )
 
 
 @contextmanager

@@ -7,12 +7,13 @@ import sys
 import pytest
 
 from playwitness.evidence.folder import open_run
+from playwitness.gating import Gating
 from playwitness.plugins import Plugins
 from playwitness.replay import replay
 from playwitness.verification import verify
-from playwitness_rich.gates.playing import GATES
+from playwitness_rich.gates.playing import GATES, PlayGates
 from tests.support.defects import defects
-from tests.support.rich import checked
+from tests.support.rich import Doctored, checked
 from tests.support.stored import forge
 
 PLUGINS = Plugins()
@@ -48,6 +49,16 @@ def test_an_accept_does_not_verify_against_other_side_runs(cart, tmp_path, edit)
     run_dir = shutil.copytree(cart.run_dir, tmp_path / "run")
     forge(run_dir, "takes.json", edit)
     assert "does not follow from the evidence" in verify(run_dir, PLUGINS)[0]
+
+
+def test_a_failure_that_did_not_recur_leaves_the_side_runs_gates_in_doubt(cart):
+    run = Doctored(cart)
+    run.take = run.take.model_copy(update={"recurrence": run.take.recording})
+    run.runs = {"main": run.take.recording}
+    gating = Gating(cart.playtest.request, [PlayGates()], run.evidence.snapshot)
+    locked, *others = gating.check(run.case()._replace(files=gating.read_files()), {})
+    assert locked.passed
+    assert [(each.passed, each.subtype) for each in others] == [(False, "not_reproduced")] * 8
 
 
 def test_an_economy_that_cannot_be_won_is_rejected_with_its_figures(chromium, tmp_path):

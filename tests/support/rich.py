@@ -71,14 +71,17 @@ class Doctored:
         emissions = (each for step in self.runs["main"].steps for each in step.emissions)
         return next(json.loads(e.payload_canonical) for e in emissions if e.type.endswith(name))
 
-    def gates(self, **unproven):
+    def case(self):
         request, pictures = self.evidence.playtest.request, self.evidence.pictures
         registry, sides = Registry(self.evidence.profiles), dict(self.runs)
         reporter = Reporter(request, registry.select(request.proof_profile_id), registry)
         take = self.take.model_copy(update={"recording": sides.pop("main"), "side_runs": sides})
         reading = Reading(take, reporter, reporter.profile.obligations, pictures, ())
+        return Case(reading, reporter, pictures, {})
+
+    def gates(self, **unproven):
         doubts = {f"rich-business.{k.replace('_', '-')}": why for k, why in unproven.items()}
-        results = PlayGates().check(Case(reading, reporter, pictures, {}), doubts)
+        results = PlayGates().check(self.case(), doubts)
         return {each.gate: each for each in results}
 
 

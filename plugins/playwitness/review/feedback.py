@@ -93,7 +93,7 @@ def _head(playtest: Playtest) -> list[str]:
 def _gate_failures(roll: Roll, said: str) -> list[str]:
     """The gates that blame a part of the game. The one that accounts for the roll comes first."""
     failed = [gate for gate in roll.gates if not gate.passed and (gate.defect or gate.fail_system)]
-    failed.sort(key=lambda gate: (gate != telling_gate(roll), not gate.defect))
+    failed.sort(key=lambda gate: (gate != telling_gate(roll), not gate.defect, not gate.details))
     lines = [line for gate in failed for line in _gate(gate, said)]
     return ["", "## Gate failures (the game builds and runs)", *lines] if lines else []
 

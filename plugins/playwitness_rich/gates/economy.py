@@ -91,6 +91,8 @@ def _figures(best: Books) -> Iterator[str]:
         yield f"Orders lost {cause}: {count}, worth {worth}."
     if best.ending is None:
         yield "That play came to no ending."
+    elif seconds := best.terms.seconds:
+        yield f"The round's time limit is {figure(seconds)} s."
 
 
 def _unfilled(books: Books) -> list[tuple[OrderOpened, float]]:
