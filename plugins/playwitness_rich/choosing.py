@@ -1,5 +1,6 @@
 """What to do next in a round, from its books alone."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -10,6 +11,8 @@ from playwitness_rich.events import Id, OrderOpened, Place
 
 MAX_RECIPE_DEPTH = 8
 """Deeper than this takes hundreds of inputs for one order."""
+MAX_RECIPES_TRIED = 2
+"""The cheapest for each kind. Trying all takes time that grows as their number to the depth."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,9 @@ def _way(books: Books, kind: Id, taken: frozenset[Id], above: tuple[Id, ...]) ->
             return Way(0, 0, item=item, uses=frozenset({item.id}))
     ways = [Way(s.cost, 1, Move("buy", s.at)) for s in books.terms.shops if s.kind == kind]
     if kind not in above and len(above) < MAX_RECIPE_DEPTH:
-        recipes = (each for each in books.terms.recipes if each.kind == kind)
+        recipes = [each for each in books.terms.recipes if each.kind == kind]
+        recipes.sort(key=lambda each: sum(books.costs.get(part, math.inf) for part in each.parts))
+        del recipes[MAX_RECIPES_TRIED:]
         ways += filter(None, (_merging(books, r.parts, taken, (*above, kind)) for r in recipes))
     return min(ways, key=lambda way: (way.cost, way.moves), default=None)
 
