@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import pluggy
 
 if TYPE_CHECKING:
+    from pydantic import JsonValue
+
     from playwitness.actors.scout import Plan, Scout, Trial
     from playwitness.evidence.folder import Evidence
     from playwitness.vision.pictures import Pictures
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from playwitness_contracts.judging import JudgePackage, JudgeResult
     from playwitness_contracts.recording import Recording
     from playwitness_contracts.request import AcceptanceRequest
+    from playwitness_contracts.selection import ActorSelection, ProtocolError
 
 hookspec = pluggy.HookspecMarker("playwitness")
 hookimpl = pluggy.HookimplMarker("playwitness")
@@ -39,6 +42,35 @@ class Actor(Protocol):
 
     def plan(self, scout: Scout) -> Plan:
         """Try what it likes in throwaway pages, then hand over the actions of the sealed roll."""
+
+
+class Offer(Protocol):
+    """The compound moves that a model may choose from on one frame, in place of single actions."""
+
+    name: str
+    """The `type` of its form."""
+    form: type[ActorSelection]
+    instructions: str
+    """For the prompt: the form's fields."""
+
+    @property
+    def candidates(self) -> Mapping[str, JsonValue]:
+        """The view's `interaction_candidates`. They hold no coordinates."""
+
+    def check(self, selection: ActorSelection) -> ProtocolError | None:
+        """Why a selection of this form cannot be played."""
+
+
+class Choose(Protocol):
+    def __call__(self, trial: Trial, offer: Offer) -> ActorSelection | None:
+        """The model's checked choice on the trial's frame. None once its budget is spent."""
+
+
+class CompoundMoves(Protocol):
+    """Plays the scenes in which a model chooses whole moves, each of several actions."""
+
+    def __call__(self, trial: Trial, choose: Choose) -> Plan | None:
+        """Play from here to the end. None, with the trial left open, if this is no such scene."""
 
 
 class Judge(Protocol):
@@ -165,6 +197,11 @@ def playwitness_guess(trial: Trial) -> str | None:
 @hookspec(firstresult=True)
 def playwitness_solver(request: AcceptanceRequest) -> Actor | None:
     """Return an actor to play in the explorer's place. Called for each roll, under `enforce`."""
+
+
+@hookspec(firstresult=True)
+def playwitness_compound_moves(request: AcceptanceRequest) -> CompoundMoves | None:
+    """Return the compound moves for a model actor. Called for each roll, under `enforce`."""
 
 
 @hookspec
