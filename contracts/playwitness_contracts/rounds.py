@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from playwitness_contracts.base import Record
+from playwitness_contracts.money import Money
 
 ROUND_SIZE = 5
 """The variants of a round. The thresholds of the decision table are for this many."""
@@ -30,20 +30,10 @@ Exit = Literal[
     "refused",
 ]
 
-Money = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=40)]
-"""Bounded, so that a sum is exact within `_SUM_DIGITS`."""
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
-_SUM_DIGITS = 64
-_COST_PLACES = Decimal("0.00001")
 _ROUND_MARK = re.compile(r"(?<![a-z])r([0-9]{1,9})(?![0-9])", re.IGNORECASE)
-
-
-def total_cost(items: Iterable[Decimal]) -> Decimal:
-    """Summed exactly, then rounded once."""
-    with localcontext(prec=_SUM_DIGITS):
-        return sum(items, Decimal(0)).quantize(_COST_PLACES, ROUND_HALF_UP)
 
 
 class RunRecord(Record):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from playwitness.batch.converge import converge, decide_n5
 from playwitness.batch.ledger import History
 from playwitness.intake.errors import UsageError
-from playwitness_contracts.rounds import FAIL_SYSTEMS, total_cost
+from playwitness_contracts.money import total_cost
+from playwitness_contracts.rounds import FAIL_SYSTEMS
 from tests.support.ledgers import rounds_of
 
 P, R, M, D = FAIL_SYSTEMS

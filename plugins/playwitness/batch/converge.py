@@ -6,6 +6,7 @@ from statistics import median
 
 from playwitness.batch.ledger import History, listed
 from playwitness.intake.errors import UsageError
+from playwitness_contracts.money import total_cost
 from playwitness_contracts.rounds import (
     FAIL_SYSTEMS,
     MAX_ROUNDS,
@@ -14,7 +15,6 @@ from playwitness_contracts.rounds import (
     Exit,
     RoundFigures,
     RunRecord,
-    total_cost,
 )
 
 Rounds = Sequence[Sequence[RunRecord]]

@@ -8,6 +8,7 @@ from decimal import Decimal
 from playwitness.batch.ledger import History, Ledger, Round, fold, folded, listed
 from playwitness.batch.ledger_lines import parse_record
 from playwitness.intake.errors import UsageError
+from playwitness_contracts.money import total_cost
 from playwitness_contracts.result import Result
 from playwitness_contracts.rounds import (
     FAIL_SYSTEMS,
@@ -16,7 +17,6 @@ from playwitness_contracts.rounds import (
     UNLIMITED,
     RoundLimits,
     RunRecord,
-    total_cost,
 )
 from playwitness_contracts.verdict import TesterError
 

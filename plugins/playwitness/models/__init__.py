@@ -1,0 +1,1 @@
+"""Asking a model a question, within a budget."""
