@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from playwitness.actors.lines import Line, with_progress
-from playwitness.actors.restarts import with_restart
+from playwitness.actors.restarts import Advice, with_restart
 from playwitness.actors.scout import Scout, Trial
 from playwitness.actors.shortcuts import shortened
 
@@ -27,9 +27,9 @@ class Attempt(NamedTuple):
 
 
 class Best:
-    def __init__(self, scout: Scout) -> None:
-        self.line, self.stage = Line(scout, ()), scout.stage
-        self._scout = scout
+    def __init__(self, scout: Scout, advice: Advice = lambda _: ()) -> None:
+        self.line, self.stage, self.start = Line(scout, ()), scout.stage, 0
+        self._scout, self._advice = scout, advice
         self._outcomes: set[Hashable] = set()
         self._gains = self._dead_ends = 0
         self._proved_at = math.inf
@@ -63,11 +63,11 @@ class Best:
         line, trial = shortened(line, trial, start)
         line = with_progress(line, trial, start)
         if line.ending and (line.progress or not self.line.restart):
-            line = with_restart(line, trial, start)
+            line = with_restart(line, trial, start, self._advice)
             self._dead_ends += bool(line.progress) and not line.restart
         trial.close()
         if (line.proves, -len(line.turns)) > (self.line.proves, -len(self.line.turns)):
-            self.line, self.stage = line, trial.stage
+            self.line, self.stage, self.start = line, trial.stage, start
         if line.is_whole:
             self._proved_at = min(self._proved_at, self._scout.spent)
 

@@ -27,6 +27,8 @@ HASTY_LIFE_MS = 1500
 BUDGET_SHARES = {1: (0.4, 0.5), 2: (0.3, 0.35)}
 """By roll: where the way of playing that suits the screen stops, and then the other. A loop that
 is not found by then seldom is, and someone is waiting for the answer."""
+LOOP_PARTS = 3
+"""Progress, an ending and a restart."""
 MIN_CHOICES = 3
 LIVELY_WAITS = 6
 MAX_SEARCHES = 5
@@ -68,11 +70,16 @@ def prove_loop(scout: Scout) -> Plan:
                 break
         if best.line.is_whole or best.is_enough:
             break
-    if best.line.progress:
-        return _plan(best.line, best.stage)
-    if best.line.ending:
-        return _plan(best.line, best.stage, _effect_probes(best.line))
-    return _plan_of_sweep(swept, len(opening))
+    return loop_plan(best, swept, len(opening))
+
+
+def loop_plan(best: Best, swept: Trial, start: int) -> Plan:
+    """The best line, or with none the inputs of `swept`, in which play begins at `start`."""
+    line, unproven = best.line, LOOP_PARTS - best.line.proves
+    if not (line.progress or line.ending):
+        return replace(_plan_of_sweep(swept, start), unproven=unproven, start=start)
+    plan = _plan(line, best.stage, () if line.progress else _effect_probes(line))
+    return replace(plan, unproven=unproven, start=best.start)
 
 
 def _ways(scout: Scout, stage: Stage, view: View, opening: Sequence[Turn]) -> tuple[Way, Way]:
@@ -138,7 +145,7 @@ def _player(scout: Scout, stage: Stage, quantum_ms: int) -> RealTime:
     return RealTime(scout, opened(scout, replace(stage, clock=clock), whole_page=False))
 
 
-def _plan(line: Line, stage: Stage, more: Sequence[Probe] = ()) -> Plan:
+def _plan(line: Line, stage: Stage, more: Sequence[Probe]) -> Plan:
     turns = line.turns
     if line.progress and not line.ending:
         turns = turns[: line.progress[0].frames[0] + 1]
@@ -159,5 +166,5 @@ def _plan_of_sweep(swept: Trial, start: int) -> Plan:
     """With neither progress nor an ending: whether inputs do anything, and still do at the end."""
     found = first_effect(swept, start) or first_effect(swept, 0)
     tail = tuple(inputs_in(swept.turns)[-2 * STUCK_INPUTS :])
-    tail_probe = Probe(tail, tuple(range(tail[0], len(swept.turns))))
-    return Plan(swept.actions, (*(found.probes if found else ()), tail_probe), stage=swept.stage)
+    last = [Probe(tail, tuple(range(tail[0], len(swept.turns))))] if tail else []
+    return Plan(swept.actions, (*(found.probes if found else ()), *last), stage=swept.stage)

@@ -24,6 +24,12 @@ TALLY = re.compile(r"(\d+)\s*/\s*\d+|(\d+)%")
 """As in `Lit 3/9`: on a puzzle's screen, how much of the goal is met."""
 
 
+def hopeful_timeline(scout: Scout, turns: Sequence[Turn]) -> Timeline:
+    """The game's own events, each owed to the input that it seems to be. See `Reporter.reports`."""
+    steps, texts = [turn.step for turn in turns], [turn.text_before for turn in turns]
+    return timeline(None, steps, scout.reporter.reports(steps, texts, lambda *_: True))
+
+
 class EventGoal:
     patience = 40
 
@@ -35,7 +41,7 @@ class EventGoal:
     def standing(self, turns: Sequence[Turn], view: View) -> Standing:
         last = next((turn for turn in reversed(turns) if turn.step.emissions), None)
         if id(last) not in self._by_last_report:
-            self._by_last_report[id(last)] = last, self._from_events(turns)
+            self._by_last_report[id(last)] = last, self.from_events(turns)
         standing, words = self._by_last_report[id(last)][1], self._scout.words
         shown = sum(map(float, scores(view.text, words).values()))
         tallies = (
@@ -48,12 +54,9 @@ class EventGoal:
         is_over = offers_restart and (is_lost or sum(s.kind != "text" for s in view.spots) <= 3)
         return replace(standing, merit=standing.merit + shown, is_over=is_over and bool(last))
 
-    def _from_events(self, turns: Sequence[Turn]) -> Standing:
-        steps, texts = [turn.step for turn in turns], [turn.text_before for turn in turns]
+    def from_events(self, turns: Sequence[Turn]) -> Standing:
         try:
-            played = timeline(
-                None, steps, self._scout.reporter.reports(steps, texts, lambda *_: True)
-            )
+            played = hopeful_timeline(self._scout, turns)
         except TesterError:  # An invalid call decides the roll.
             return Standing(progress=0, is_done=True)
         rows = objective_progress(

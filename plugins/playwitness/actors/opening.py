@@ -26,8 +26,7 @@ MAX_SCROLLS = 3
 def opened(scout: Scout, stage: Stage, *, whole_page: bool) -> Trial:
     """A trial that is past the menus. The window is made taller if Start is out of reach, or
     with `whole_page` if anything is, unless the caller chose the window."""
-    trial = scout.trial(stage=stage)
-    _get_in(scout, trial)
+    trial = _get_in(scout, stage)
     hints, viewport = trial.view.hints, stage.viewport
     height = min(hints.page_height, MAX_WINDOW_HEIGHT)
     is_cut_off = any(is_start(scout, label) for label in hints.labels_below)
@@ -35,17 +34,19 @@ def opened(scout: Scout, stage: Stage, *, whole_page: bool) -> Trial:
     if scout.request.viewport or viewport.touch or not is_wanted or height <= viewport.height + 20:
         return trial
     trial.close()
-    trial = scout.trial(
-        stage=replace(stage, viewport=viewport.model_copy(update={"height": height}))
-    )
-    _get_in(scout, trial)
+    return _get_in(scout, replace(stage, viewport=viewport.model_copy(update={"height": height})))
+
+
+def walked(scout: Scout, stage: Stage | None = None) -> Trial:
+    """A trial at the end of the author's walkthrough, which always comes first."""
+    trial = scout.trial(stage=stage)
+    for action in scout.request.walkthrough:
+        trial.act(Planned(action=action))
     return trial
 
 
-def _get_in(scout: Scout, trial: Trial) -> None:
-    """The author's walkthrough comes first."""
-    for action in scout.request.walkthrough:
-        trial.act(Planned(action=action))
+def _get_in(scout: Scout, stage: Stage) -> Trial:
+    trial = walked(scout, stage)
     for _ in range(MAX_LOADING_WAITS):
         picture = trial.view.picture
         is_fading_in = trial.view.hints.busy and not trial.turns
@@ -53,6 +54,7 @@ def _get_in(scout: Scout, trial: Trial) -> None:
             break
         trial.act(WAIT)
     press_start(scout, trial)
+    return trial
 
 
 def press_start(scout: Scout, trial: Trial) -> None:

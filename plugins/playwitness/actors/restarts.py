@@ -1,6 +1,6 @@
 """Going on from an ending into a new play, with the controls that would prove it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 
@@ -23,15 +23,18 @@ VAIN_TRIES_SHOWN = 3
 RESTART_ROUNDS = 3
 """Many games ignore input for a moment after they end, or show their button late."""
 
+Advice = Callable[[Trial], Iterable[Planned]]
+"""Further inputs to try on an ending that the usual ones left standing. Each is played in turn."""
 
-def with_restart(line: Line, trial: Trial, start: int) -> Line:
+
+def with_restart(line: Line, trial: Trial, start: int, advice: Advice) -> Line:
     """Go on from the line's ending, where `trial` stands, into a new play."""
     ending, scout = line.ending, line.scout
     menus = [n for n in range(start) if line.story.is_menu(n)]
     moves = list(filter(line.story.is_move, range(max(menus, default=0), len(line.turns))))
     if ending is None or not moves:
         return line
-    if (removal := _remove(line, ending, trial)) is None:
+    if (removal := _remove(line, ending, trial, advice)) is None:
         return replace(line, turns=tuple(trial.turns[: len(line.turns) + VAIN_TRIES_SHOWN]))
     press_start(scout, trial)
     leave_button(trial)
@@ -73,7 +76,7 @@ def _play_in_style(style: Style, trial: Trial) -> None:
             return
 
 
-def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | None:
+def _remove(line: Line, ending: Ending, trial: Trial, advice: Advice) -> tuple[Probe, ...] | None:
     """Take the ending off the screen. Gives the control of the input that did, if one did."""
 
     def is_gone() -> bool:
@@ -81,23 +84,27 @@ def _remove(line: Line, ending: Ending, trial: Trial) -> tuple[Probe, ...] | Non
             trial.read_by_ocr()
         return not line.story.shows(ending, trial.text)
 
-    if ending.is_dialog:  # It closed by itself, and may have left the finished game standing.
-        for spot in _restart_buttons(line.scout, trial)[:1]:
-            trial.act(Planned(action=tap(spot.point), aim=spot.aim))
-    for _ in range(RESTART_ROUNDS):
-        if is_gone():
-            return ()
-        for planned in _restarts(
-            line.scout, trial, {each.text for each in line.turns[ending.at].text_before}
-        ):
+    def first_to_work(tries: Iterable[Planned]) -> tuple[Probe, ...] | None:
+        for planned in tries:
             cause = len(trial.turns)
             trial.act(planned)
             if not is_gone() and trial.view.hints.busy:
                 trial.act(WAIT)
             if is_gone():
                 return (Probe((cause,), (len(trial.turns) - 1,)),)
+        return None
+
+    if ending.is_dialog:  # It closed by itself, and may have left the finished game standing.
+        for spot in _restart_buttons(line.scout, trial)[:1]:
+            trial.act(Planned(action=tap(spot.point), aim=spot.aim))
+    for _ in range(RESTART_ROUNDS):
+        if is_gone():
+            return ()
+        earlier = {each.text for each in line.turns[ending.at].text_before}
+        if removal := first_to_work(_restarts(line.scout, trial, earlier)):
+            return removal
         trial.act(WAIT)
-    return None
+    return first_to_work(advice(trial))
 
 
 def _restart_buttons(scout: Scout, trial: Trial) -> list[Spot]:

@@ -36,6 +36,10 @@ class Plan:
     read_by_ocr: tuple[int, ...] = ()
     stage: Stage | None = None
     """Where the actions were found, if the actor chose another quantum or window."""
+    unproven: int | None = None
+    """How many parts of the proof more play could add, if the actor can tell."""
+    start: int = 0
+    """The index at which play begins, past the menus."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +150,13 @@ class Trial:
         step = self._play(planned, hints=True)
         self.turns.append(Turn(planned, step, before, self.session.text, self.session.hints))
         return step
+
+    def picture(self) -> str:
+        """The hash of a screenshot of this moment."""
+        with suppress(PageLost):
+            digest = self.session.picture()
+        self._check()
+        return digest
 
     def read_by_ocr(self) -> None:
         """Add to the last turn the text that only OCR can see."""

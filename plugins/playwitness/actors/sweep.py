@@ -40,7 +40,7 @@ def sweep(scout: Scout) -> Plan:
         if found := first_effect(trial, compared):
             return found
         compared = len(trial.turns)
-    return Plan(trial.actions, stage=trial.stage)
+    return Plan(trial.actions, stage=trial.stage, unproven=1)
 
 
 def _plain_start(trial: Trial) -> Plan | None:
@@ -117,5 +117,5 @@ def first_effect(trial: Trial, start: int) -> Plan | None:
             b = deaf.act(action, capture=bool(inputs), withheld=withheld).frame
             if a and b and not same_picture(stage.pictures, a.hash, b.hash):
                 probes = tuple(Probe((each,), (index,)) for each in inputs[-SUSPECTS:])
-                return Plan(trial.actions[: index + 1], probes, stage=stage)
+                return Plan(trial.actions[: index + 1], probes, stage=stage, unproven=0)
     return None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
-from playwitness.models import answer_json
+from playwitness.models.question import answer_json
 from playwitness_contracts.selection import FORMS, ActorSelection, ProtocolError
 
 MAX_TOLD_FAULTS = 3

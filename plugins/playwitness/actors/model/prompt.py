@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import create_model
 
 from playwitness.actors.model.scene import Scene
-from playwitness.models import Question
+from playwitness.models.question import Question
 from playwitness_contracts.base import Record
 from playwitness_contracts.proof import ObjectiveProgress
 from playwitness_contracts.selection import (
