@@ -25,7 +25,8 @@ MODEL = "test-model"
 ACCOUNT = Account("batch", "chain", "roll")
 ROUTES = {"anthropic": "/v1/messages", "openai": "/v1/chat/completions"}
 FIELDS = {
-    "anthropic": {"model", "max_tokens", "system", "messages", "output_config", "thinking"},
+    "anthropic": {"model", "max_tokens", "system", "messages", "output_config", "thinking"}
+    | {"temperature"},
     "openai": {"model", "max_completion_tokens", "max_tokens", "messages", "response_format"}
     | {"reasoning_effort", "seed", "temperature"},
 }
@@ -163,7 +164,9 @@ def read_part(api, block):
 
 
 def read_anthropic(body, headers):
-    need(headers.get("anthropic-version") == "2023-06-01", "anthropic-version is required")
+    version = headers.get("anthropic-version")
+    need(version in ("2023-06-01", "2026-10-21"), "anthropic-version is required")
+    need(version == "2023-06-01" or "temperature" not in body, "temperature was removed")
     thinking, form = body.get("thinking", {"type": "disabled"}), body["output_config"]["format"]
     need(thinking["type"] in ("enabled", "adaptive", "disabled"), "bad thinking.type")
     need(body["max_tokens"] > 0, "bad max_tokens")

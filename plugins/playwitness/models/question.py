@@ -55,7 +55,7 @@ def request_body(config: ModelConfig, question: Question) -> bytes:
     """The same arguments give the same bytes."""
     build = _anthropic_body if config.api == "anthropic" else _openai_body
     body = build(config, question) | _given(temperature=config.temperature)
-    return printable(json.dumps(body, ensure_ascii=False, separators=(",", ":"))).encode()
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 def max_output_tokens(config: ModelConfig, question: Question) -> int:
@@ -161,7 +161,7 @@ def _anthropic_body(config: ModelConfig, question: Question) -> dict[str, Any]:
     return _given(
         model=config.model,
         max_tokens=max_output_tokens(config, question),
-        system=question.system or None,
+        system=printable(question.system) or None,
         messages=[_user_message(config, question)],
         output_config=_given(
             format={"type": "json_schema", "schema": schema}, effort=config.effort
@@ -175,7 +175,10 @@ def _openai_body(config: ModelConfig, question: Question) -> dict[str, Any]:
     return _given(
         model=config.model,
         **{config.max_tokens_field: max_output_tokens(config, question)},
-        messages=[{"role": "system", "content": question.system}, _user_message(config, question)],
+        messages=[
+            {"role": "system", "content": printable(question.system)},
+            _user_message(config, question),
+        ],
         response_format={
             "type": "json_schema",
             "json_schema": {"name": question.role, "strict": True, "schema": schema},
@@ -193,7 +196,7 @@ def _user_message(config: ModelConfig, question: Question) -> dict[str, Any]:
 
 def _block(config: ModelConfig, part: str | bytes) -> dict[str, Any]:
     if isinstance(part, str):
-        return {"type": "text", "text": part}
+        return {"type": "text", "text": printable(part)}
     data = b64encode(part).decode()
     if config.api == "openai":
         return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}

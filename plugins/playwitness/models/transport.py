@@ -13,7 +13,9 @@ import httpx
 from playwitness.models.keys import Key
 from playwitness_contracts.models import ModelConfig
 
-ANTHROPIC_VERSION = "2023-06-01"
+ANTHROPIC_VERSION = "2026-10-21"
+ANTHROPIC_VERSION_WITH_TEMPERATURE = "2023-06-01"
+"""Later versions refuse a request that has one."""
 MAX_RESPONSE_BYTES = 4 * 2**20
 """About 200 bytes for each token of the longest default answer."""
 MAX_HEADER_LENGTH = 200
@@ -82,7 +84,9 @@ async def _post(config: ModelConfig, key: Key | None, body: bytes) -> Response:
 def _headers(config: ModelConfig, key: Key | None) -> dict[str, str]:
     headers = {"content-type": "application/json", "accept-encoding": "identity"}
     if config.api == "anthropic":
-        headers["anthropic-version"] = ANTHROPIC_VERSION
+        headers["anthropic-version"] = (
+            ANTHROPIC_VERSION if config.temperature is None else ANTHROPIC_VERSION_WITH_TEMPERATURE
+        )
         return headers | ({"x-api-key": key.reveal()} if key else {})
     return headers | ({"authorization": f"Bearer {key.reveal()}"} if key else {})
 

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(params=["anthropic", "openai"])
+def api(request):
+    return request.param
