@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import runpy
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import entry_points
@@ -15,15 +15,29 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pluggy
 
 from playwitness import hookspecs
-from playwitness.hookspecs import Actor, Gate, GateSet, Judge, Witness
+from playwitness.hookspecs import (
+    Actor,
+    CompoundMoves,
+    Gate,
+    GateSet,
+    Judge,
+    ModelJudge,
+    Witness,
+    hookimpl,
+)
 from playwitness.proof.registry import Registry, load_profile
+from playwitness.proof.required import resolve
 from playwitness_contracts.base import Record
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.verdict import TesterError
 
 if TYPE_CHECKING:
     from playwitness.actors.scout import Trial
+    from playwitness.assessment import Assessor
     from playwitness.evidence.folder import Evidence
+    from playwitness.evidence.snapshot import Snapshot
+    from playwitness.judges.panel import Panel
+    from playwitness.vision.pictures import Pictures
 
 PROJECT = "playwitness"
 BUILT_IN = ("playwitness.actors", "playwitness.judges")
@@ -31,16 +45,20 @@ BUILT_IN = ("playwitness.actors", "playwitness.judges")
 
 DEFAULT_ACTOR = AcceptanceRequest.model_fields["actor"].default
 
-Named = TypeVar("Named", Actor, Judge)
+Named = TypeVar("Named", Actor, Judge | ModelJudge)
 
 
 class Plugins:
     """`extra` names further plugins, as modules or `.py` files; `profiles` are TOML files."""
 
-    def __init__(self, extra: Sequence[str] = (), profiles: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, extra: Sequence[str] = (), profiles: Sequence[Path] = (), models: Collection[str] = ()
+    ) -> None:
         self._profiles = tuple(profiles)
         self._manager = pluggy.PluginManager(PROJECT)
         self._manager.add_hookspecs(hookspecs)
+        if models:
+            self._register("models", _Models(models))
         for point in entry_points(group=PROJECT):
             with _blaming(f"The plugin {point.value}"):
                 self._register(point.value, point.load())
@@ -71,15 +89,28 @@ class Plugins:
         if request.solver == "enforce" and request.actor == DEFAULT_ACTOR:
             with _blaming("A plugin's playwitness_solver"):
                 solver = self._manager.hook.playwitness_solver(request=request)
-        return solver or self.actor(request.actor)
+        first = solver or self.actor(request.actor)
+        if request.fallback_actor is None:
+            return first
+        from playwitness.actors.model import Takeover
+
+        return Takeover(first, request.fallback_actor)
+
+    def compound_moves(self, request: AcceptanceRequest) -> CompoundMoves | None:
+        """For a model actor. They are a plugin's solver at work, so they too need `enforce`."""
+        moves: CompoundMoves | None = None
+        if request.solver == "enforce":
+            with _blaming("A plugin's playwitness_compound_moves"):
+                moves = self._manager.hook.playwitness_compound_moves(request=request)
+        return moves
 
     def guess(self, trial: "Trial") -> str | None:
         with _blaming("A plugin's playwitness_guess"):
             profile_id: str | None = self._manager.hook.playwitness_guess(trial=trial)
         return profile_id
 
-    def judge(self, name: str) -> Judge:
-        judges: list[Judge] = self._contributed("playwitness_judges")
+    def judge(self, name: str) -> Judge | ModelJudge:
+        judges: list[Judge | ModelJudge] = self._contributed("playwitness_judges")
         return _named("judge", name, judges)
 
     def gates(self, profile_id: str, interaction_id: str | None = None) -> tuple[Gate, ...]:
@@ -95,6 +126,30 @@ class Plugins:
 
     def witnesses(self, profile_id: str) -> tuple[Witness, ...]:
         return tuple(self._contributed("playwitness_witnesses", profile_id=profile_id))
+
+    def assessor(
+        self,
+        run_id: str,
+        request: AcceptanceRequest,
+        registry: Registry,
+        panel: "Panel",
+        pictures: "Pictures",
+        snapshot: "Snapshot",
+    ) -> "Assessor":
+        """With the gates and witnesses that the request's profile is due."""
+        from playwitness.assessment import Assessor
+        from playwitness.gating import Gating
+
+        resolution = resolve(request, registry)
+        profile_id = resolution.proof_profile_id
+        gates, witnesses = (
+            self.gates(profile_id, request.interaction_id),
+            self.witnesses(profile_id),
+        )
+        gating = Gating(request, self.gate_sets(request), snapshot)
+        return Assessor(
+            run_id, request, registry, resolution, panel, gates, pictures, witnesses, gating
+        )
 
     def feedback(self, evidence: "Evidence") -> list[str]:
         return self._contributed("playwitness_feedback", evidence=evidence)
@@ -117,6 +172,23 @@ class Plugins:
     def _contributed(self, hook: str, **arguments: object) -> list[Any]:
         with _blaming(f"A plugin's {hook}"):
             return list(chain.from_iterable(getattr(self._manager.hook, hook)(**arguments)))
+
+
+class _Models:
+    """Each model in the settings can be the actor or a judge, under its name there."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._names = names
+
+    @hookimpl
+    def playwitness_actors(self) -> list[Actor]:
+        from playwitness.actors.model import ModelActor
+
+        return [ModelActor(name) for name in self._names]
+
+    @hookimpl
+    def playwitness_judges(self) -> list[ModelJudge]:
+        return [ModelJudge(name) for name in self._names]
 
 
 def _load(name: str) -> object:

@@ -35,11 +35,11 @@ def plainest_swaps(tiles: Tiles, played: Sequence[Move] = ()) -> list[Pair]:
     return [_away_from(swap.pair, played) for swap in sorted(legal_swaps(tiles), key=rank)]
 
 
-def richest_swap(tiles: Tiles) -> Pair | None:
-    """The legal pair that clears the most, and then the lowest, which stirs the most."""
+def richest_swaps(tiles: Tiles) -> list[Pair]:
+    """Legal pairs, first those that clear the most, and then the lowest, which stir the most."""
     pairs = [swap.pair for swap in legal_swaps(tiles)]
-    return max(
-        pairs, key=lambda p: (len(run_made(tiles, p)), cascades(tiles, p), p[1]), default=None
+    return sorted(
+        pairs, key=lambda p: (len(run_made(tiles, p)), cascades(tiles, p), p[1]), reverse=True
     )
 
 

@@ -1,22 +1,27 @@
 """The two ways of playing a board: to prove its rules, and to finish its level."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from playwitness.actors.explorer import finish_events
 from playwitness.actors.opening import opened, press_start
 from playwitness.actors.scout import Plan, Scout, Trial, Turn
 from playwitness.actors.sweep import first_effect, try_each_input
+from playwitness.hookspecs import Choose
 from playwitness.vision import ocr
 from playwitness.witness.experiments import Probe
 from playwitness_contracts.actions import INPUT_TYPES
-from playwitness_match3.choosing import illegal_pair, plainest_swaps, richest_swap
+from playwitness_match3.choosing import illegal_pair, plainest_swaps, richest_swaps
 from playwitness_match3.gestures import choose_mode, find_gesture, gestures_for
 from playwitness_match3.grid import Position
 from playwitness_match3.moves import Gesture, Move
 from playwitness_match3.results import Pair, run_cells
 from playwitness_match3.rules import first_breach
 from playwitness_match3.score import Scoreboard
+from playwitness_match3.settings import TABLE, Match3Settings
 from playwitness_match3.sight import Board
+from playwitness_match3.swap_pair import picked_by
 from playwitness_match3.table import MAX_ABORTS, Table
 
 CLEARS, REFUSALS = 3, 2
@@ -26,14 +31,26 @@ MAX_PROVING_MOVES = 16
 MAX_RETREATS = 3
 MAX_LEVEL_MOVES = 80
 
+Pick = Callable[[Table, Board, Sequence[Pair]], Pair | None]
+"""Takes one of some legal pairs, which come with the best first. None ends the play."""
+
+
+def _first(_table: Table, _board: Board, pairs: Sequence[Pair]) -> Pair:
+    return pairs[0]
+
 
 class RulesPlayer:
     name = "match3-rules"
 
     def plan(self, scout: Scout) -> Plan:
-        table = _at_the_board(scout)
+        return self.play(_at_the_board(scout), _first)
+
+    def play(self, table: Table, pick: Pick) -> Plan:
+        scout = table.trial.scout
         if not (board := table.board) or not (pairs := plainest_swaps(board.projection.classes)):
-            return _unplayed(table)
+            # More play may get past a menu. It does not help with tiles that cannot be read.
+            is_short_of_board = not table.shows_tiles
+            return replace(_unplayed(table), unproven=int(is_short_of_board))
         if scout.is_side_look:
             probes = tuple(Probe((n,), (n,)) for n in table.touch(board, pairs[0]))
             return Plan(table.trial.actions, probes, stage=table.trial.stage)
@@ -41,7 +58,7 @@ class RulesPlayer:
         opening, stage = tuple(table.trial.turns), table.trial.stage
         if found := find_gesture(table):
             table = found.table
-            _prove_rules(table, found.move.gesture)
+            _prove_rules(table, found.move.gesture, pick)
         else:
             table = _in_vain(scout.trial(opening, stage))
         return _with_controls(table, opening)
@@ -52,17 +69,29 @@ class LevelPlayer:
 
     def plan(self, scout: Scout) -> Plan:
         ocr.warm_up()
-        table = _at_the_board(scout)
-        opening, stage = tuple(table.trial.turns), table.trial.stage
+        return self.play(_at_the_board(scout), _first)
+
+    def play(self, table: Table, pick: Pick) -> Plan:
+        scout, opening, stage = table.trial.scout, tuple(table.trial.turns), table.trial.stage
         if table.board is None:
             return finish_events(table.trial)
         if not (found := find_gesture(table)):
-            return Plan(_in_vain(scout.trial(opening, stage)).trial.actions, stage=stage)
+            tried = _in_vain(scout.trial(opening, stage))
+            return Plan(tried.trial.actions, stage=stage, unproven=0)
         table = found.table
-        _finish_level(table, found.move.gesture)
+        _finish_level(table, found.move.gesture, pick)
         if table.aborts >= MAX_ABORTS or first_breach(table.play, None):
-            return Plan(table.trial.actions, stage=stage)
+            return Plan(table.trial.actions, stage=stage, unproven=0)
         return finish_events(table.trial)
+
+
+def play_chosen_swaps(
+    player: RulesPlayer | LevelPlayer, trial: Trial, choose: Choose
+) -> Plan | None:
+    """As the player would, but a model picks the legal swaps. None if no board can be read."""
+    table = Table(trial)
+    is_at_board = table.shows_tiles and table.settle()
+    return player.play(table, partial(picked_by, choose)) if is_at_board else None
 
 
 def _at_the_board(scout: Scout) -> Table:
@@ -73,7 +102,23 @@ def _at_the_board(scout: Scout) -> Table:
         press_start(scout, table.trial)
         if len(table.trial.turns) > turns:
             (table := Table(table.trial)).settle()
+    if table.board is None:
+        _steered(table, gestures_for(table.trial))
     return table
+
+
+def _steered(table: Table, gestures: Sequence[Gesture]) -> Board | None:
+    """If the caller named a model to read boards, play on by its reading."""
+    scout = table.trial.scout
+    settings = Match3Settings.model_validate(scout.request.plugin_settings.get(TABLE, {}))
+    if settings.reader_model is None or scout.is_side_look:
+        return None
+    from playwitness_match3.steering import steer
+
+    def is_over() -> bool:
+        return _is_over(table, MAX_LEVEL_MOVES) or _has_won(table.trial)
+
+    return steer(table, settings.reader_model, gestures, is_over)
 
 
 def _unplayed(table: Table) -> Plan:
@@ -84,16 +129,24 @@ def _unplayed(table: Table) -> Plan:
     return first_effect(trial, start) or Plan(trial.actions, stage=trial.stage)
 
 
-def _may_go_on(table: Table, limit: int) -> Board | None:
+def _is_over(table: Table, limit: int) -> bool:
     play = table.play
     is_over = table.aborts >= MAX_ABORTS or len(play.moves) >= limit or first_breach(play, None)
-    return None if is_over or not table.trial.scout.has_budget else table.board or table.settle()
+    return bool(is_over) or not table.trial.scout.has_budget
 
 
-def _prove_rules(table: Table, gesture: Gesture) -> None:
+def _may_go_on(table: Table, limit: int) -> Board | None:
+    return None if _is_over(table, limit) else table.board or table.settle()
+
+
+def _prove_rules(table: Table, gesture: Gesture, pick: Pick) -> None:
     """Legal and illegal pairs by turns, ending on a legal one."""
     taken_back: list[set[Position]] = []
-    while board := _may_go_on(table, MAX_PROVING_MOVES) or _retreat(table, taken_back):
+    while board := (
+        _may_go_on(table, MAX_PROVING_MOVES)
+        or _retreat(table, taken_back)
+        or _steered(table, [gesture])
+    ):
         moves, tiles = table.play.moves, board.projection.classes
         clears, refusals = sum(m.has_cleared for m in moves), sum(m.was_refused for m in moves)
         if clears >= CLEARS and refusals >= REFUSALS and moves[-1].has_cleared:
@@ -103,9 +156,10 @@ def _prove_rules(table: Table, gesture: Gesture) -> None:
             return
         is_due = refusals < REFUSALS and refusals < max(clears, 1)
         # A game that looks for runs all over its board takes any swap while one stands.
-        is_fair = not run_cells(tiles) or clears >= CLEARS
-        pairs = [illegal_pair(tiles, moves)] if is_due and is_fair else plainest_swaps(tiles, moves)
-        if not (pair := next((p for p in pairs if p and set(p) not in taken_back), None)):
+        is_due &= not run_cells(tiles) or clears >= CLEARS
+        offered = [illegal_pair(tiles, moves)] if is_due else plainest_swaps(tiles, moves)
+        pairs = [each for each in offered if each and set(each) not in taken_back]
+        if not (pairs and (pair := pairs[0] if is_due else pick(table, board, pairs))):
             return
         _play(table, board, pair, gesture)
 
@@ -120,12 +174,17 @@ def _retreat(table: Table, taken_back: list[set[Position]]) -> Board | None:
     return table.board
 
 
-def _finish_level(table: Table, gesture: Gesture) -> None:
+def _finish_level(table: Table, gesture: Gesture, pick: Pick) -> None:
     """The richest swaps, and one illegal pair while the level is young."""
-    while not _has_won(table.trial) and (board := _may_go_on(table, MAX_LEVEL_MOVES)):
+    while not _has_won(table.trial) and (
+        board := _may_go_on(table, MAX_LEVEL_MOVES) or _steered(table, [gesture])
+    ):
         moves, tiles = table.play.moves, board.projection.classes
         is_due = all(move.is_legal for move in moves) and not run_cells(tiles)
-        if not (pair := illegal_pair(tiles, moves) if is_due else richest_swap(tiles)):
+        pairs = richest_swaps(tiles)
+        if not (
+            pair := illegal_pair(tiles, moves) if is_due else pairs and pick(table, board, pairs)
+        ):
             return
         _play(table, board, pair, gesture)
 

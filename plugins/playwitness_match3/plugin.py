@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playwitness.hookspecs import Actor, Gate, Witness, hookimpl
+from playwitness.hookspecs import Actor, CompoundMoves, Gate, Witness, hookimpl
 
 if TYPE_CHECKING:
     from playwitness.actors.scout import Trial
     from playwitness.evidence.folder import Evidence
+    from playwitness_contracts.base import Record
     from playwitness_contracts.request import AcceptanceRequest
+    from playwitness_match3.players import LevelPlayer, RulesPlayer
 
 PROFILE = "match3"
 INTERACTION = "match3.orthogonal-swap"
@@ -22,6 +25,13 @@ def playwitness_profiles() -> list[Path]:
 
 
 @hookimpl
+def playwitness_settings() -> dict[str, type[Record]]:
+    from playwitness_match3.settings import TABLE, Match3Settings
+
+    return {TABLE: Match3Settings}
+
+
+@hookimpl
 def playwitness_guess(trial: Trial) -> str | None:
     from playwitness_match3.gestures import swaps_tiles
 
@@ -30,11 +40,16 @@ def playwitness_guess(trial: Trial) -> str | None:
 
 @hookimpl
 def playwitness_solver(request: AcceptanceRequest) -> Actor | None:
+    return _player(request) if _is_match3(request) else None
+
+
+@hookimpl
+def playwitness_compound_moves(request: AcceptanceRequest) -> CompoundMoves | None:
     if not _is_match3(request):
         return None
-    from playwitness_match3.players import LevelPlayer, RulesPlayer
+    from playwitness_match3.players import play_chosen_swaps
 
-    return RulesPlayer() if request.proof_profile_id == PROFILE else LevelPlayer()
+    return partial(play_chosen_swaps, _player(request))
 
 
 @hookimpl
@@ -71,6 +86,12 @@ def playwitness_audit(evidence: Evidence) -> dict[str, str]:
     from playwitness_match3.review import audit
 
     return {"match3.json": audit(evidence)}
+
+
+def _player(request: AcceptanceRequest) -> RulesPlayer | LevelPlayer:
+    from playwitness_match3.players import LevelPlayer, RulesPlayer
+
+    return RulesPlayer() if request.proof_profile_id == PROFILE else LevelPlayer()
 
 
 def _is_match3(request: AcceptanceRequest) -> bool:

@@ -1,12 +1,11 @@
 """A board under a scout's hands: waiting for it to settle, and playing one pair at a time."""
 
 from playwitness.actors.opening import WAIT
-from playwitness.actors.scout import Broke, Trial
-from playwitness.browser.session import PageLost
+from playwitness.actors.scout import Trial
 from playwitness.vision.compare import changed_mask, window
 from playwitness_contracts.actions import Action, Aim, Drag, Planned, Tap
 from playwitness_contracts.recording import Frame
-from playwitness_match3.grid import Position
+from playwitness_match3.grid import Grid, Position
 from playwitness_match3.moves import PATIENCE_MS, Gesture, Move, Play
 from playwitness_match3.results import Pair, run_cells
 from playwitness_match3.sight import Board, Sight
@@ -38,14 +37,17 @@ class Table:
         return Play(self.sight, [each.action for each in self.trial.actions], self._frames)
 
     @property
+    def frame(self) -> Frame | None:
+        return self._frames[-1]
+
+    @property
     def board(self) -> Board | None:
         return self.play.board_before(len(self.trial.turns))
 
     @property
     def shows_tiles(self) -> bool:
         """Whether there is a lattice of several kinds, if not yet one that can be read."""
-        frame = self._frames[-1]
-        if not (frame and (grid := self.sight.grid(frame))):
+        if not ((frame := self.frame) and (grid := self.sight.grid(frame))):
             return False
         (projection,) = self.sight.read(grid, frame)
         read = sum(cell.state == "classified" for cell in projection.cells) / len(projection.cells)
@@ -95,6 +97,13 @@ class Table:
                 break
         return move
 
+    def swap_unread(self, grid: Grid, pair: Pair, gesture: Gesture) -> None:
+        """Play a pair on a board that the reader cannot read. No witness takes it for a move."""
+        (x, y), (to_x, to_y) = (grid.centre(*cell) for cell in pair)
+        taps, drag = (Tap(x=x, y=y), Tap(x=to_x, y=to_y)), Drag(x=x, y=y, to_x=to_x, to_y=to_y)
+        for action in taps if gesture == "taps" else (drag,):
+            self._act(action)
+
     def be_patient(self) -> Move:
         """Let the last move stand for as long as a broken rule must."""
         for _ in range(MAX_WAITS):
@@ -142,10 +151,7 @@ class Table:
         return frame
 
     def _look(self) -> Frame:
-        try:
-            return Frame(hash=self.trial.session.picture(), text=self.trial.session.text)
-        except PageLost as lost:
-            raise Broke(self.trial.stage, self.trial.actions, lost.fault) from lost
+        return Frame(hash=self.trial.picture(), text=self.trial.session.text)
 
 
 def _is_restless(board: Board) -> bool:

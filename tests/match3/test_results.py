@@ -2,7 +2,7 @@
 
 import pytest
 
-from playwitness_match3.choosing import illegal_pair, plainest_swaps, richest_swap
+from playwitness_match3.choosing import illegal_pair, plainest_swaps, richest_swaps
 from playwitness_match3.results import cascades, cleared_cells, holes, result_of, run_made
 
 
@@ -46,7 +46,7 @@ def test_an_illegal_swap_never_counts_as_a_clear():
 def test_a_proof_wants_a_run_of_three_and_a_level_the_longest():
     board = tiles("aabac cdadb dbcbd")
     assert len(run_made(board, plainest_swaps(board)[0])) == 3
-    assert richest_swap(board) == ((0, 2), (1, 2))
+    assert richest_swaps(board)[0] == ((0, 2), (1, 2))
 
 
 def test_a_cascade_that_the_falling_tiles_make_is_foreseen():

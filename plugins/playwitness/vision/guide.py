@@ -43,8 +43,8 @@ def visible_targets(targets: VisualTargetSet) -> tuple[Target, ...]:
 
 def draw_guide(frame: Image, visible: Sequence[Target]) -> Image:
     """The frame within a margin, with these targets marked on it."""
-    clean = np.asarray(cv2.copyMakeBorder(frame, *[MARGIN] * 4, cv2.BORDER_CONSTANT, value=GREY))
-    guide = clean.astype(np.uint8)
+    clean = np.pad(frame, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)), constant_values=GREY[0])
+    guide = clean.copy()
     primary = [each for each in visible if not isinstance(each, SpatialGrid)]
     labels = [
         box for each in visible if isinstance(each, SpatialGrid) for box in _grid(guide, each)
@@ -99,7 +99,7 @@ def _grid(guide: Image, grid: SpatialGrid) -> list[Box]:
         for count in range(1, len(grid.row_centres)):
             lined[count * height // len(grid.row_centres) + offset] = colour
     inside[:] = cv2.addWeighted(lined, GRID_OPACITY, inside, 1 - GRID_OPACITY, 0)
-    names = [(grid.id, (MARGIN // 2 + 3, MARGIN // 2))]
+    names: list[tuple[str, Point]] = [(grid.id, (MARGIN // 2 + 3, MARGIN // 2))]
     names += [(str(n), (x + left, MARGIN // 2)) for n, x in enumerate(grid.column_centres, 1)]
     names += [(str(n), (MARGIN // 2, y + top)) for n, y in enumerate(grid.row_centres, 1)]
     return [_label(guide, text, _box_around(text, at), WHITE, GREY) for text, at in names]

@@ -20,7 +20,7 @@ def parse_selection(
     except ValueError:
         return ProtocolError(code="invalid_json", message="Answer with one JSON object only.")
     match answer:
-        case {"selection": {"type": str(kind)} as selection} if len(answer) == 1:
+        case {"selection": {"type": str(kind)} as selection, **rest} if not rest:
             if kind in forms:
                 return _validated(forms[kind], json.dumps(selection))
             message = f"`type` must be one of: {', '.join(forms)}."

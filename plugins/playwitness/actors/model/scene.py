@@ -79,7 +79,7 @@ def scene_of(png: bytes, abilities: Abilities | None = None, offer: Offer | None
         guide_version=GUIDE_VERSION,
         frame_ref=Frame(hash=digest).ref,
         frame_hash=digest,
-        target_set_ref=f"targets/{targets.target_set_hash[:20]}",
+        target_set_ref=f"targets/{targets.target_set_hash[:20]}.json",
         target_set_hash=targets.target_set_hash,
         guide_ref=f"guides/{sha256(guide)[:20]}.png",
         guide_hash=sha256(guide),
