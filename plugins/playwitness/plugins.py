@@ -90,11 +90,13 @@ class Plugins:
             with _blaming("A plugin's playwitness_solver"):
                 solver = self._manager.hook.playwitness_solver(request=request)
         first = solver or self.actor(request.actor)
+        from playwitness.actors.model import ModelActor, Takeover
+
+        if isinstance(first, ModelActor):
+            first = ModelActor(first.name, self.compound_moves(request))
         if request.fallback_actor is None:
             return first
-        from playwitness.actors.model import Takeover
-
-        return Takeover(first, request.fallback_actor)
+        return Takeover(first, request.fallback_actor, self.compound_moves(request))
 
     def compound_moves(self, request: AcceptanceRequest) -> CompoundMoves | None:
         """For a model actor. They are a plugin's solver at work, so they too need `enforce`."""

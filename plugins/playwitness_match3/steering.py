@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from playwitness.actors.model.counsel import answer_to, turns_taken
+from playwitness.actors.model.counsel import answer_to, purse_of, turns_taken
 from playwitness_contracts.recording import Frame
 from playwitness_match3.choosing import richest_swaps
 from playwitness_match3.grid import Grid
@@ -34,8 +34,9 @@ def steer(
 
 def _reading(table: Table, model: str, frame: Frame, grid: Grid) -> Tiles | None:
     scout, (own,) = table.trial.scout, table.sight.read(grid, frame)
-    if is_read(own) or turns_taken(scout.purse) >= MAX_READINGS:
+    purse = purse_of(scout)
+    if is_read(own) or turns_taken(purse) >= MAX_READINGS:
         return None
     image = table.sight.pictures.image(frame.hash)
-    text = answer_to(scout.purse, model, board_question(image, grid, scout.random.getrandbits(31)))
+    text = answer_to(purse, model, board_question(image, grid, scout.random.getrandbits(31)))
     return None if text is None else tiles_in(text, own)
