@@ -14,6 +14,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import psutil
 
@@ -24,6 +25,12 @@ STRETCH = 100
 SAMPLE_EVERY = 10
 CRASH_EVERY = 10
 KINDS = ("chrom", "node")
+
+
+class Sample(NamedTuple):
+    at: float
+    cpu: float
+    megabytes: Counter[str]
 
 
 def write_games(folder: Path, count: int) -> None:
@@ -68,20 +75,16 @@ def cpu_seconds(process: subprocess.Popen[str]) -> float:
 def run(folder: Path, workers: int, *options: str, stop_at: int | None = None) -> list[dict]:
     command = [Path(sys.executable).with_name("playwitness"), "check", "games", "--json"]
     command += ["-n", str(workers), *options]
-    records, memory, before = [], [], (time.monotonic(), 0.0)
+    records, samples = [], []
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout:
             records.append(json.loads(line))
-            if len(records) % SAMPLE_EVERY == 0:
-                memory.append(megabytes(process))
+            # Never at a stretch's very end, when the workers may already be leaving.
+            if len(records) % SAMPLE_EVERY == SAMPLE_EVERY // 2:
+                samples.append(Sample(time.monotonic(), cpu_seconds(process), megabytes(process)))
             if len(records) % STRETCH == 0:
-                now = (time.monotonic(), cpu_seconds(process))
-                report(
-                    len(records),
-                    memory,
-                    *((a - b) / STRETCH for a, b in zip(now, before, strict=True)),
-                )
-                memory, before = [], now
+                report(len(records), samples)
+                samples = []
             if len(records) == stop_at:
                 for each in family(process):
                     with suppress(psutil.Error):
@@ -90,7 +93,10 @@ def run(folder: Path, workers: int, *options: str, stop_at: int | None = None) -
     return records
 
 
-def report(done: int, memory: list[Counter[str]], seconds: float, cpu: float) -> None:
+def report(done: int, samples: list[Sample]) -> None:
+    first, last, games = samples[0], samples[-1], SAMPLE_EVERY * (len(samples) - 1)
+    seconds, cpu = (last.at - first.at) / games, (last.cpu - first.cpu) / games
+    memory = [each.megabytes for each in samples]
     parts = ", ".join(f"{name} {median(m[name] for m in memory):.0f}" for name in sorted(memory[0]))
     total = median(each.total() for each in memory)
     each = f"{seconds:.2f} s and {cpu:.2f} CPU s each"

@@ -2,6 +2,7 @@
 
 python -m benchmarks.verdicts games/* tests/gold/good/* --against-clock
 python -m benchmarks.verdicts --defects templates gold
+python -m benchmarks.verdicts --defects templates gold plain --agreeing-judges
 python -m benchmarks.verdicts --table games.tsv --folder DIR --profile smoke --replay
 """
 
@@ -24,6 +25,8 @@ from playwitness.intake.games import one_game
 from playwitness.replay import replay
 from playwitness_contracts.result import Result
 from tests.support.defects import defects
+from tests.support.model_judges import agreeing
+from tests.support.model_servers import serving
 
 
 @dataclass
@@ -55,7 +58,7 @@ def cases(options: argparse.Namespace, scratch: Path) -> Iterator[Case]:
 def measure(case: Case, browser: SealedBrowser, options: argparse.Namespace) -> Measured:
     game = one_game(case.path)
     given = {"profile": options.profile, "root": case.root, "seed": options.seed, "task": case.name}
-    settings = {key: value for key, value in given.items() if value} | {"out": options.out}
+    settings = {key: value for key, value in given.items() if value} | options.settings
     checker, marks = Checker([game], None, settings), [("starting", time.monotonic())]
 
     def mark(message: str) -> None:
@@ -102,7 +105,15 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("reports/verdicts"))
     parser.add_argument("--against-clock", action="store_true", help="time page.clock too")
     parser.add_argument("--replay", action="store_true", help="with paint skipping on, then off")
+    parser.add_argument("--agreeing-judges", action="store_true", help="two that accept everything")
     options = parser.parse_args()
+    with serving("openai", agreeing) as server:
+        judges = {"judges": ["yes", "yes"], "models": {"yes": server.settings()}}
+        options.settings = {"out": options.out} | (judges if options.agreeing_judges else {})
+        run(options)
+
+
+def run(options: argparse.Namespace) -> None:
     groups = defaultdict(list)
     with SealedBrowser() as browser, tempfile.TemporaryDirectory() as scratch:
         for case in cases(options, Path(scratch)):

@@ -1,5 +1,6 @@
 """A roll as it was assessed, and the sealed decision of a run."""
 
+from decimal import Decimal
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -7,6 +8,7 @@ from pydantic import Field, JsonValue
 from playwitness_contracts.base import Hash, Record
 from playwitness_contracts.events import Event, ExcludedEvent, LedgerEntry
 from playwitness_contracts.judging import JudgeConsensus, JudgeSlot, ObligationConsensus
+from playwitness_contracts.money import Money
 from playwitness_contracts.proof import Candidate, ProofObligationResolution
 from playwitness_contracts.recording import Environment, Fault, Viewport, VirtualClock
 from playwitness_contracts.request import AcceptanceRequest
@@ -142,3 +144,5 @@ class Playtest(Record):
     obligations: tuple[ObligationConsensus, ...]
     findings: tuple[Finding, ...]
     first_play: FirstPlay
+    cost: Money = Decimal(0)
+    """Of the models that this run called, rounded once."""

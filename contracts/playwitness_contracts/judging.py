@@ -5,6 +5,7 @@ from typing import Literal
 from playwitness_contracts.actions import Action
 from playwitness_contracts.base import Hash, Record
 from playwitness_contracts.events import Event
+from playwitness_contracts.models import Call
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import Candidate, Status, StepRef
 from playwitness_contracts.recording import Frame
@@ -58,12 +59,21 @@ class ObligationRow(Record):
     reason: str = ""
 
 
+class ValueRead(Record):
+    """What a judge saw of a value that it was not told."""
+
+    event_ref: int
+    field: str
+    value: str | None
+
+
 class JudgeResult(Record):
     decision: Outcome
     failure_class: FailureClass | None = None
     obligations: tuple[ObligationRow, ...]
     problems: tuple[str, ...] = ()
     contradictions: tuple[str, ...] = ()
+    readings: tuple[ValueRead, ...] = ()
     summary: str = ""
 
 
@@ -77,8 +87,13 @@ class JudgeSlot(Record):
     session_id: str
     policy_seed: int
     package_hash: Hash
+    prompt_hash: Hash | None = None
+    """Only a model has one."""
+    call: Call | None = None
     result: JudgeResult | None
     error: str | None = None
+    error_subtype: str | None = None
+    """Set when the cause was not the judge's, as when there were no funds to ask it."""
 
 
 class ObligationConsensus(Record):
@@ -91,6 +106,7 @@ class JudgeConsensus(Record):
     package_hash: Hash
     result_hashes: tuple[Hash | None, Hash | None]
     independence_checks: dict[str, bool]
+    same_model: bool = False
     obligations: tuple[ObligationConsensus, ...]
     conflicts: tuple[str, ...] = ()
     failure_class: FailureClass | None = None

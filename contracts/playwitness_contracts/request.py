@@ -87,11 +87,15 @@ class AcceptanceRequest(Record):
     """Of what else a decision depends on: our version, the plugins, the clock and the judges."""
     idempotency_key: str | None = None
     parent_run_id: str | None = None
+    judged_again: str | None = None
+    """The run whose takes these are, if this one played nothing."""
     acceptance_mode: Mode = "enforce"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     viewport: Viewport | None = None
     """None for the profile's own."""
     actor: str = "explorer"
+    fallback_actor: str | None = None
+    """The model that takes over where the actor is stuck."""
     solver: SolverMode = "enforce"
     max_actions: Annotated[int, Field(ge=1)] = 600
     """How many actions the actor may spend on scouting in one roll."""

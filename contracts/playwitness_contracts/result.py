@@ -68,6 +68,7 @@ class Result(Record):
             findings=playtest.findings,
             failure=playtest.failure,
             genre=playtest.genre,
+            cost=playtest.cost,
             rescued_by_roll=playtest.merge.rescued_by_roll,
             parent_run_id=playtest.request.parent_run_id,
         )

@@ -17,8 +17,9 @@ from playwitness.evidence.folder import Evidence, Run, new_run_id, seal_run
 from playwitness.evidence.history import claim
 from playwitness.evidence.seal import BrokenEvidence
 from playwitness.evidence.snapshot import Snapshot
-from playwitness.gating import Gating
-from playwitness.hookspecs import Judge
+from playwitness.hookspecs import Judges
+from playwitness.judges.panel import Panel
+from playwitness.models.spending import Spending, Tab
 from playwitness.plugins import Plugins
 from playwitness.proof.required import resolve
 from playwitness.review import documents
@@ -46,6 +47,7 @@ class _Run:
     resolution: ProofObligationResolution | None = None
     takes: list[tuple[Take, ...]] = field(default_factory=list)
     rolls: list[Roll] = field(default_factory=list)
+    tab: Tab | None = None
 
 
 def run_acceptance(
@@ -54,8 +56,9 @@ def run_acceptance(
     *,
     browser: SealedBrowser,
     clock: VirtualClock,
-    judges: tuple[Judge, Judge],
+    judges: Judges,
     plugins: Plugins,
+    spending: Spending,
     out: Path,
     on_progress: Callable[[str], None] | None = None,
 ) -> Run:
@@ -67,16 +70,22 @@ def run_acceptance(
         except BrokenEvidence as error:
             return _seal(_Run(request, None, plugins), out, error.verdict)
         run = _Run(request, snapshot, plugins)
+        run.tab = tab = Tab(spending, run.run_id)
         stage, say = Stage(browser, snapshot, clock, run.pictures), on_progress or (lambda _: None)
         try:
             _fix_request(run, stage, out)
-            _roll(run, 1, stage, judges, say)
+            _roll(run, 1, stage, judges, tab, say)
             if needs_second_roll(run.rolls[0]):
-                _roll(run, 2, stage, judges, say)
+                _roll(run, 2, stage, judges, tab, say)
         except TesterError as error:
             _bind(run, stage, judges)
             return _seal(run, out, error.verdict)
         return _seal(run, out, None)
+
+
+def seal_evidence(evidence: Evidence, plugins: Plugins, out: Path) -> Run:
+    written = documents(evidence, plugins.feedback(evidence), plugins.audit(evidence))
+    return seal_run(out, evidence, written)
 
 
 def seal_refusal(
@@ -106,14 +115,12 @@ def _fix_request(run: _Run, stage: Stage, out: Path) -> None:
 
 
 def _roll(
-    run: _Run,
-    roll_id: RollId,
-    stage: Stage,
-    judges: tuple[Judge, Judge],
-    say: Callable[[str], None],
+    run: _Run, roll_id: RollId, stage: Stage, judges: Judges, tab: Tab, say: Callable[[str], None]
 ) -> None:
+    purse = tab.purse(roll_id, "play", leaving=[judge.name for judge in judges])
+    panel = Panel.live(judges, tab.purse(roll_id, "judges"))
     actor = run.plugins.player(run.request)
-    collector = Collector(stage, _assessor(run, stage, judges), actor, say)
+    collector = Collector(stage, _assessor(run, stage, panel), actor, purse, say)
     collector.assessor.gating.read_files()
     try:
         takes = collector.collect(roll_id)
@@ -123,36 +130,29 @@ def _roll(
         takes = collector.collect(roll_id)
     say("judging")
     _bind(run, stage, judges)
-    run.rolls.append(_assessor(run, stage, judges).assess(roll_id, takes))
+    run.rolls.append(_assessor(run, stage, panel).assess(roll_id, takes))
     run.takes.append(takes)
 
 
-def _bind(run: _Run, stage: Stage, judges: tuple[Judge, Judge]) -> None:
+def _bind(run: _Run, stage: Stage, judges: Judges) -> None:
     """A lone page's snapshot grows as it asks for files, and every roll is bound to all of them."""
     if stage.snapshot.artifact_hash != run.request.artifact_hash:
         run.request = run.request.model_copy(update={"artifact_hash": stage.snapshot.artifact_hash})
         if run.resolution:
-            assessor = _assessor(run, stage, judges)
-            run.rolls = [assessor.assess(1, takes) for takes in run.takes]
+            run.resolution = resolve(run.request, run.plugins.registry)
+        run.rolls = [
+            _assessor(run, stage, Panel.recorded(judges, roll.judges)).assess(roll.roll_id, takes)
+            for roll, takes in zip(run.rolls, run.takes, strict=True)
+        ]
 
 
-def _assessor(run: _Run, stage: Stage, judges: tuple[Judge, Judge]) -> Assessor:
-    registry = run.plugins.registry
-    run.resolution = resolve(run.request, registry)
-    profile_id = run.resolution.proof_profile_id
-    gates = run.plugins.gates(profile_id, run.request.interaction_id)
-    witnesses = run.plugins.witnesses(profile_id)
-    return Assessor(
-        run.run_id,
-        run.request,
-        registry,
-        run.resolution,
-        judges,
-        gates,
-        run.pictures,
-        witnesses,
-        Gating(run.request, run.plugins.gate_sets(run.request), stage.snapshot),
+def _assessor(run: _Run, stage: Stage, panel: Panel) -> Assessor:
+    plugins, snapshot = run.plugins, stage.snapshot
+    made = plugins.assessor(
+        run.run_id, run.request, plugins.registry, panel, run.pictures, snapshot
     )
+    run.resolution = made.resolution
+    return made
 
 
 def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
@@ -160,6 +160,7 @@ def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
     phases: list[Phase] = ["PRECHECK"]
     phases += ["COLLECTING"] if run.resolution else []
     phases += ["JUDGING"] if any(roll.judges for roll in run.rolls) else []
+    calls, audit = (run.tab.calls, run.tab.audit) if run.tab else ((), {})
     playtest = decide(
         run_id=run.run_id,
         request=request,
@@ -172,8 +173,8 @@ def _seal(run: _Run, out: Path, error: Verdict | None) -> Run:
         ],
         frame_hashes=run.pictures,
         error=error,
+        calls=calls,
     )
-    profiles = tuple(registry.profiles)
-    evidence = Evidence(playtest, tuple(run.takes), profiles, run.pictures, run.snapshot)
-    written = documents(evidence, run.plugins.feedback(evidence), run.plugins.audit(evidence))
-    return seal_run(out, evidence, written)
+    takes, profiles = tuple(run.takes), tuple(registry.profiles)
+    evidence = Evidence(playtest, takes, profiles, run.pictures, run.snapshot, calls, audit)
+    return seal_evidence(evidence, run.plugins, out)

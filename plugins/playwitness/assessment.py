@@ -10,17 +10,19 @@ from playwitness.decision.findings import findings_in, unanswered_input
 from playwitness.decision.floor import check_floor, same_failure
 from playwitness.decision.guards import guard_roll
 from playwitness.decision.outside import withheld_code
+from playwitness.decision.references import reference_scope
 from playwitness.gating import Gating, blaming_gate
-from playwitness.hookspecs import Block, Case, Gate, Judge, Witness
+from playwitness.hookspecs import Block, Case, Gate, Witness
+from playwitness.judges.panel import Panel
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import required_obligations
 from playwitness.vision.compare import is_blank
 from playwitness.vision.pictures import Pictures
 from playwitness.witness.reading import Reading
 from playwitness.witness.reported import Reporter
-from playwitness_contracts.base import content_hash, derive_seed
+from playwitness_contracts.base import derive_seed
 from playwitness_contracts.decision import Floor, GateResult, Roll, RollEvidence
-from playwitness_contracts.judging import JudgePackage, JudgeSlot, PlayedAction, Slot
+from playwitness_contracts.judging import JudgePackage, JudgeSlot, PlayedAction
 from playwitness_contracts.obligations import Obligation
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import ProofObligationResolution
@@ -45,7 +47,7 @@ class Assessor:
     request: AcceptanceRequest
     registry: Registry
     resolution: ProofObligationResolution
-    judges: tuple[Judge, Judge]
+    panel: Panel
     gates: Sequence[Gate]
     pictures: Pictures
     witnesses: Sequence[Witness]
@@ -115,19 +117,18 @@ class Assessor:
 
     def _proof(self, roll_id: RollId, reading: Reading) -> dict[str, Any]:
         package = self._package(reading)
-        package_hash = content_hash(package)
-        a = self._sitting(self.judges[0], "judge-a", roll_id, package, package_hash)
-        b = self._sitting(self.judges[1], "judge-b", roll_id, package, package_hash)
+        (a, b), backstop = self.panel.sit(f"{self.run_id}/{roll_id}", package, self.pictures)
         return {
             "problem": _why_unanswered(reading),
             "actions": reading.timeline.ledger,
             "events": reading.timeline.events,
             "excluded_events": reading.timeline.excluded,
             "proof_obligations": reading.candidates,
-            "package_hash": package_hash,
+            "package_hash": a.package_hash,
             "judges": (a, b),
             "consensus": reach_consensus(package, a, b),
             "gates": (
+                *backstop,
                 *(self._gate_result(gate, package) for gate in self.gates),
                 *self.gating.check(self.case(reading), _unproven(package, (a, b))),
             ),
@@ -140,8 +141,6 @@ class Assessor:
             PlayedAction(action_id=step.action_id, action=step.action, post_frame=frame)
             for step, frame in zip(recording.steps, frames, strict=True)
         )
-        scope = [ref for each in actions for ref in (each.action_id, each.post_frame.ref)]
-        scope += [str(event.seq) for event in reading.timeline.events]
         return JudgePackage(
             artifact_hash=self.request.artifact_hash,
             brief=self.request.brief,
@@ -153,27 +152,7 @@ class Assessor:
             comparisons=reading.comparisons(),
             events=reading.timeline.events,
             obligations=reading.candidates,
-            text_reference_scope=tuple(dict.fromkeys(scope)),
-        )
-
-    def _sitting(
-        self, judge: Judge, slot: Slot, roll_id: RollId, package: JudgePackage, package_hash: str
-    ) -> JudgeSlot:
-        seed = derive_seed(self.run_id, roll_id, package_hash, slot)
-        result = failure = None
-        try:
-            result = judge.judge(package, self.pictures, seed)
-        except Exception as error:  # A plugin's fault is one slot's error, and the run goes on.
-            failure = f"{type(error).__name__}: {error}"
-        return JudgeSlot(
-            slot=slot,
-            judge=judge.name,
-            built_in=getattr(judge, "built_in", False),
-            session_id=f"{self.run_id}/{roll_id}/{slot}",
-            policy_seed=seed,
-            package_hash=package_hash,
-            result=result,
-            error=failure,
+            text_reference_scope=reference_scope(actions, reading.timeline.events),
         )
 
     def _gate_result(self, gate: Gate, package: JudgePackage) -> GateResult:

@@ -81,6 +81,15 @@ class Judge(Protocol):
     def judge(self, package: JudgePackage, pictures: Pictures, seed: int) -> JudgeResult: ...
 
 
+class ModelJudge(NamedTuple):
+    """Stands for `[models.NAME]` in a judge's seat."""
+
+    name: str
+
+
+Judges = tuple[Judge | ModelJudge, Judge | ModelJudge]
+
+
 class Witness(Protocol):
     """Derives events from a take's frames. `verify` asks it again, so it may read only those."""
 
@@ -170,7 +179,7 @@ def playwitness_actors() -> Iterable[Actor]:  # type: ignore[empty-body]
 
 
 @hookspec
-def playwitness_judges() -> Iterable[Judge]:  # type: ignore[empty-body]
+def playwitness_judges() -> Iterable[Judge | ModelJudge]:  # type: ignore[empty-body]
     """Return judges that `--judge` can name. Called when a run picks its judges."""
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from jsonpointer import resolve_pointer
 
-from playwitness.assessment import Assessor
 from playwitness.decision import publish
 from playwitness.decision.assets import ASSET_GATE
 from playwitness.decision.final import decide
 from playwitness.decision.summary import summarise
 from playwitness.evidence.folder import (
+    CALLS,
     DECISION,
     GAME,
     REGISTRY,
@@ -23,7 +23,9 @@ from playwitness.evidence.folder import (
 )
 from playwitness.evidence.seal import BrokenEvidence, decode_json, encode_json, read_sealed
 from playwitness.evidence.snapshot import Snapshot
-from playwitness.gating import Gating
+from playwitness.hookspecs import ModelJudge
+from playwitness.judges.backstop import BACKSTOP_GATE
+from playwitness.judges.panel import Panel
 from playwitness.plugins import Plugins
 from playwitness.proof.registry import Registry
 from playwitness.proof.required import resolve
@@ -148,21 +150,18 @@ def _rebuilt(
     try:
         if playtest.resolution is None or evidence.snapshot is None:
             raise ValueError("the run has no resolution, or no game")
-        first, second = map(plugins.judge, [slot.judge for slot in roll.judges] or DEFAULT_JUDGES)
-        gates = plugins.gates(playtest.resolution.proof_profile_id, request.interaction_id)
-        gating = Gating(request, plugins.gate_sets(request), evidence.snapshot)
-        _check_gates(roll, {gate.name for gate in gates} | gating.names)
-        return Assessor(
-            playtest.run_id,
-            request,
-            registry,
-            playtest.resolution,
-            (first, second),
-            gates,
-            evidence.pictures,
-            plugins.witnesses(playtest.resolution.proof_profile_id),
-            gating,
-        ).assess(roll.roll_id, takes)
+        seated = [
+            ModelJudge(s.judge) if s.prompt_hash else plugins.judge(s.judge) for s in roll.judges
+        ]
+        first, second = seated or map(plugins.judge, DEFAULT_JUDGES)
+        panel = Panel.recorded((first, second), roll.judges)
+        assessor = plugins.assessor(
+            playtest.run_id, request, registry, panel, evidence.pictures, evidence.snapshot
+        )
+        _check_gates(roll, {gate.name for gate in assessor.gates} | assessor.gating.names)
+        if any(slot.call and slot.call not in evidence.calls for slot in roll.judges):
+            raise ValueError(f"a judge's call is not in {CALLS}")
+        return assessor.assess(roll.roll_id, takes)
     # Forged takes can break any assumption that holds for real ones, and must then fail closed.
     except Exception as error:
         raise BrokenEvidence(f"{TAKES} cannot rebuild roll {roll.roll_id}: {error}") from error
@@ -171,7 +170,7 @@ def _rebuilt(
 def _check_gates(roll: Roll, loaded: set[str]) -> None:
     """A gate that is loaded must have run, or a forger could strike out one that blocked."""
     ran = {result.gate for result in roll.gates}
-    if absent := ran - loaded - {ASSET_GATE}:
+    if absent := ran - loaded - {ASSET_GATE, BACKSTOP_GATE}:
         raise LookupError(f"no plugin offers the gate {min(absent)!r}. Load it and try again.")
     if roll.judges and (unrun := loaded - ran):
         raise LookupError(f"the gate {min(unrun)!r} is loaded now, but this roll never met it.")
@@ -188,6 +187,7 @@ def _rebuilt_decision(evidence: Evidence, registry: Registry, rolls: Sequence[Ro
         transitions=playtest.transitions,
         frame_hashes=evidence.pictures,
         error=playtest.error,
+        calls=evidence.calls,
     )
 
 

@@ -6,7 +6,7 @@ from playwitness.intake.checker import Checker
 from playwitness.intake.games import one_game
 
 
-def check_with(browser, path, **settings):
+def check_with(browser, path, config=None, **settings):
     game = one_game(Path(path))
-    checker = Checker([game], None, settings)
+    checker = Checker([game], config, settings)
     return checker.check(game, browser, checker.settings.clock, checker.judges)

@@ -1,5 +1,6 @@
 """Judge packages built by hand from drawings."""
 
+from playwitness.decision.references import reference_scope
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Tap, Wait
 from playwitness_contracts.base import canonical_json, sha256
@@ -96,7 +97,10 @@ class Roll:
         return self
 
     def judged_by(self, judge, words=None):
-        package = JudgePackage(
+        return judge.judge(self.package(words), self.pictures, 1)
+
+    def package(self, words=None):
+        return JudgePackage(
             artifact_hash="0" * 64,
             brief="",
             profile=Profile.model_validate(PROFILE),
@@ -107,9 +111,8 @@ class Roll:
             comparisons=self._comparisons,
             events=self._events,
             obligations=list(self.candidates.values()),
-            text_reference_scope=(),
+            text_reference_scope=reference_scope(self._actions, self._events),
         )
-        return judge.judge(package, self.pictures, 1)
 
     def _act(self, action, screen):
         self._last = self._frame(screen) if screen else self._last

@@ -10,6 +10,8 @@ from playwitness.actors.view import View, view_of
 from playwitness.browser.hints import Hints
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
+from playwitness.models.purse import Purse
+from playwitness.models.spending import NO_SPENDING, Tab
 from playwitness.vision.words import vocabulary
 from playwitness.witness.experiments import Probe
 from playwitness.witness.legible import with_ocr
@@ -69,7 +71,10 @@ class Scout:
         roll_id: int,
         policy_seed: int,
         is_side_look: bool = False,
+        purse: Purse | None = None,
     ) -> None:
+        self.purse = purse or Tab(NO_SPENDING, "").purse(roll_id, "play")
+        """The way to a model, with the judges' share already held back."""
         self.stage, self.reporter, self.obligations = stage, reporter, obligations
         self.roll_id = roll_id
         self.is_side_look = is_side_look

@@ -4,18 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from playwitness.assessment import Assessor
 from playwitness.batch.baseline_input import read_label
 from playwitness.batch.baseline_measures import Case, Unchecked
 from playwitness.batch.chains import Chain, chains
-from playwitness.decision.final import adopted_roll, decide
+from playwitness.decision.final import adopted_roll
 from playwitness.evidence.folder import DECISION, Evidence, open_run
 from playwitness.evidence.seal import BrokenEvidence
-from playwitness.evidence.snapshot import Snapshot
-from playwitness.gating import Gating
 from playwitness.intake.games import Game, Row
+from playwitness.models.spending import NO_SPENDING
 from playwitness.plugins import Plugins
-from playwitness.proof.required import resolve
+from playwitness.rejudging import judged_again
 from playwitness.verification import DEFAULT_JUDGES, verify
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.baseline import BaselineGate, Label
@@ -155,7 +153,7 @@ def _stored_outcome(result: Result, known: Known, plugins: Plugins) -> Outcome |
             return Unchecked(f"{known.stored_run} is not a run of this artifact")
         if not evidence.playtest.accepted:
             return Unchecked(f"{known.stored_run} was never an accept")
-        again = _decided_today(evidence, snapshot, plugins)
+        again = _decided_today(evidence, plugins)
     except (BrokenEvidence, TesterError) as error:
         return Unchecked(f"{known.stored_run}: {error}")
     if again.outcome == "tester_error":
@@ -163,30 +161,7 @@ def _stored_outcome(result: Result, known: Known, plugins: Plugins) -> Outcome |
     return again.outcome
 
 
-def _decided_today(evidence: Evidence, snapshot: Snapshot, plugins: Plugins) -> Playtest:
+def _decided_today(evidence: Evidence, plugins: Plugins) -> Playtest:
     """The old takes under the installed profiles. `verify` would use the ones that were sealed."""
-    old, registry = evidence.playtest, plugins.registry
-    request = old.request.model_copy(update={"proof_registry_version": registry.version})
-    resolution = resolve(request, registry)
     first, second = map(plugins.judge, DEFAULT_JUDGES)
-    assessor = Assessor(
-        old.run_id,
-        request,
-        registry,
-        resolution,
-        (first, second),
-        plugins.gates(resolution.proof_profile_id, request.interaction_id),
-        evidence.pictures,
-        plugins.witnesses(resolution.proof_profile_id),
-        Gating(request, plugins.gate_sets(request), snapshot),
-    )
-    played = zip(old.rolls, evidence.takes, strict=False)
-    return decide(
-        run_id=old.run_id,
-        request=request,
-        registry=registry,
-        resolution=resolution,
-        rolls=[assessor.assess(roll.roll_id, takes) for roll, takes in played],
-        transitions=old.transitions,
-        frame_hashes=evidence.pictures,
-    )
+    return judged_again(evidence, (first, second), plugins, NO_SPENDING).playtest

@@ -15,6 +15,7 @@ from playwitness.cli.status import EXIT_STATUS, INTERRUPTED, worst_status
 from playwitness.harness.fixtures import RUN_PLUGIN
 from playwitness.harness.isolation import isolate
 from playwitness.harness.recorder import RECORDER_PLUGIN, Recorder
+from playwitness.intake.checker import Checker
 from playwitness.intake.submission import Shard, submitted
 from playwitness_contracts.result import Result
 
@@ -56,6 +57,12 @@ def run_batch(
     return front.finish(log.getvalue())
 
 
+def estimate_for(paths: Sequence[Path], config: Path | None, options: Mapping[str, Any]) -> str:
+    games = submitted(paths)
+    words = Checker(games, config, options, needs_keys=False).estimate(len(games))
+    return words or "No model is in use, so this costs nothing."
+
+
 class _Front:
     """A pytest plugin that passes what happens on to the display."""
 
@@ -68,6 +75,8 @@ class _Front:
         plugin(RUN_PLUGIN).on_progress = self._display.progress
         self._recorder = recorder = plugin(RECORDER_PLUGIN)
         recorder.on_result = self._display.result
+        if estimate := recorder.checker.estimate(len(recorder.games)):
+            self._display.problem(estimate)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if self._recorder and (game := self._recorder.game_of(nodeid)):

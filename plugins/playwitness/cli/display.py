@@ -14,7 +14,7 @@ from rich.text import Text
 
 from playwitness.batch.results import as_json
 from playwitness.evidence.folder import began
-from playwitness.harness.recorder import tally, where_to_look
+from playwitness.harness.recorder import spent, tally, where_to_look
 from playwitness.harness.wording import OUTCOME_WORDS, details, printable
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import Outcome
@@ -86,13 +86,13 @@ class Display:
 
     def summary(self, results: Sequence[Result]) -> None:
         if self._shown != "words" or self._total == 1:
-            return None
+            return
         if not results:
             self._out.print("This shard has no games.")
             return
         kept = f" ({self._kept} kept from before)" if self._kept else ""
         counts = tally(Counter(result.outcome for result in results))
-        self._out.print(Text(f"{len(results)} games: {counts}{kept}", "bold"))
+        self._out.print(Text(f"{len(results)} games: {counts}{kept}{spent(results)}", "bold"))
         self._out.print(Text(where_to_look(results)))
 
     def problem(self, text: str) -> None:
@@ -113,6 +113,7 @@ class Display:
 
     def _show(self, result: Result) -> None:
         facts = [result.subtype, result.profile, "shadow" if result.mode == "shadow" else None]
+        facts += [f"cost {result.cost.normalize():f}"] if result.cost else []
         self._out.print(
             Text.assemble(
                 (OUTCOME_WORDS[result.outcome].upper(), f"bold {COLOURS[result.outcome]}"),

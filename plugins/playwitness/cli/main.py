@@ -15,11 +15,13 @@ from typer import Argument, Option
 from playwitness.cli.baseline import baseline
 from playwitness.cli.compare import compare
 from playwitness.cli.converge import converge
+from playwitness.cli.judge import judge_again
 from playwitness.cli.merge import merge
 from playwitness.cli.options import (
     AllowInconclusive,
     AsLines,
     Config,
+    JudgeNames,
     Out,
     Resume,
     Root,
@@ -109,7 +111,10 @@ def check(
     workers: Workers = None,
     config: Config = None,
     actor: Annotated[str | None, Option(metavar="NAME", help="Who chooses the actions.")] = None,
-    judge: Annotated[list[str] | None, Option(metavar="NAME", help="A judge; up to two.")] = None,
+    fallback_actor: Annotated[
+        str | None, Option(metavar="NAME", help="A model that takes over where the actor is stuck.")
+    ] = None,
+    judge: JudgeNames = None,
     root: Root = None,
     shadow: Annotated[bool, Option("--shadow", help="Run in full, but never publish.")] = False,
     task: Task = None,
@@ -124,20 +129,32 @@ def check(
     tx: Annotated[
         list[str] | None, Option(metavar="SPEC", help="A remote worker: ssh=HOST//python=PATH.")
     ] = None,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Say what the models may cost, and play nothing.")
+    ] = False,
     alluredir: Annotated[Path | None, Option(metavar="DIR", help="Write Allure results.")] = None,
 ) -> None:
     """Play games and decide each one.
 
     Exit status: 0 all accepted, 1 a reject, 2 usage, 3 inconclusive, 4 tester error.
     """
-    from playwitness.cli.check import run_batch
+    from playwitness.cli.check import estimate_for, run_batch
 
     options = {
         **{"profile": profile, "brief": brief, "seed": seed, "viewport": viewport, "out": out},
         **{"config": config, "actor": actor, "judge": judge, "root": root, "shadow": shadow},
         **{"task": task, "key": key, "allow-inconclusive": allow_inconclusive},
-        **{"resume": resume, "shard": shard},
+        **{"resume": resume, "shard": shard, "fallback-actor": fallback_actor},
     }
+    if estimate:
+        _say(
+            estimate_for(
+                paths,
+                config,
+                {"actor": actor, "fallback_actor": fallback_actor, "judges": judge or None},
+            )
+        )
+        return
     batch = run_batch(
         paths, options, workers, as_json=as_json, remote=tx or (), alluredir=alluredir
     )
@@ -145,6 +162,7 @@ def check(
 
 
 app.command()(merge)
+app.command("judge")(judge_again)
 app.command("round")(one_round)
 app.command()(converge)
 app.command()(baseline)

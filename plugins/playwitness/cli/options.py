@@ -21,3 +21,4 @@ AsLines = Annotated[bool, Option("--json", help="Print one JSON line per game.")
 AllowInconclusive = Annotated[
     bool, Option("--allow-inconclusive", help="Exit 0 when games are only inconclusive.")
 ]
+JudgeNames = Annotated[list[str] | None, Option(metavar="NAME", help="A judge; up to two.")]

@@ -15,6 +15,7 @@ from playwitness.collecting.shrinking import shrink
 from playwitness.collecting.side_runs import play_side_runs
 from playwitness.decision.floor import first_failure, needs_plain_page, same_failure
 from playwitness.hookspecs import Actor
+from playwitness.models.purse import Purse
 from playwitness.witness.experiments import Probe
 from playwitness_contracts.actions import INPUT_TYPES, Planned, Wait
 from playwitness_contracts.recording import Fault, Recording, Take
@@ -35,6 +36,7 @@ class Collector:
     stage: Stage
     assessor: Assessor
     actor: Actor
+    purse: Purse
     say: Callable[[str], None]
 
     def collect(self, roll_id: RollId) -> tuple[Take, ...]:
@@ -72,7 +74,8 @@ class Collector:
         say(f"exploring ({where})")
         assessor, policy_seed = self.assessor, roll_seeds(self.assessor.request, roll_id)[1]
         reporter, obligations = assessor.reporter, assessor.obligations
-        with Scout(stage, reporter, obligations, roll_id, policy_seed, is_side_look) as scout:
+        scout = Scout(stage, reporter, obligations, roll_id, policy_seed, is_side_look, self.purse)
+        with scout:
             try:
                 if roll_id == 1 and not is_side_look:
                     try_repro(scout)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 
+from playwitness.decision.references import prose_references
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.judging import (
     JudgeConsensus,
@@ -11,6 +12,7 @@ from playwitness_contracts.judging import (
     ObligationConsensus,
     ObligationRow,
 )
+from playwitness_contracts.models import Call
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import Candidate
 from playwitness_contracts.verdict import TesterError, Verdict
@@ -32,6 +34,7 @@ def consensus_on(
 ) -> JudgeConsensus:
     """The same from what a roll seals, so that a guard can work it out again."""
     checks = _independence(package_hash, slot_a, slot_b)
+    same_model = bool(slot_a.call and slot_b.call and slot_a.call.model == slot_b.call.model)
     try:
         if broken := [name for name, holds in checks.items() if not holds]:
             reason = f"The judges were not independent; this failed: {', '.join(broken)}."
@@ -43,18 +46,20 @@ def consensus_on(
             package_hash=package_hash,
             result_hashes=(None, None),
             independence_checks=checks,
+            same_model=same_model,
             obligations=(),
             verdict=error.verdict,
         )
-    by_rule = slot_a.built_in and slot_b.built_in
+    by_rule = (slot_a.built_in, slot_b.built_in)
     rows = tuple(_merge(x, y, by_rule) for x, y in zip(a.obligations, b.obligations, strict=True))
-    conflicts = tuple(_conflicts(a, b, rows, by_rule))
+    conflicts = tuple(_conflicts(a, b, rows, any(by_rule)))
     verdict = _verdict(a, b, rows, conflicts)
     rejected = verdict.outcome == "reject"
     return JudgeConsensus(
         package_hash=package_hash,
         result_hashes=(_result_hash(a), _result_hash(b)),
         independence_checks=checks,
+        same_model=same_model,
         obligations=rows,
         conflicts=conflicts,
         failure_class=a.failure_class if rejected else None,
@@ -70,12 +75,28 @@ def _independence(package_hash: str, a: JudgeSlot, b: JudgeSlot) -> dict[str, bo
         "seeds_differ": a.policy_seed != b.policy_seed,
         "built_in_judges_differ": not (a.built_in and b.built_in and a.judge == b.judge),
         "same_package": a.package_hash == b.package_hash == package_hash,
+        **(_models_apart(a, b, a.call, b.call) if a.call and b.call else {}),
+    }
+
+
+def _models_apart(a: JudgeSlot, b: JudgeSlot, first: Call, second: Call) -> dict[str, bool]:
+    """Each call is one message on a client of its own, with no cache key or user id to share."""
+    clients = [(c.reservation.reservation_id, c.reservation.slot) for c in (first, second)]
+    raw = [{each.response_file for each in call.attempts} - {None} for call in (first, second)]
+    return {
+        "prompts_differ": a.prompt_hash != b.prompt_hash,
+        "requests_differ": first.request_hash != second.request_hash,
+        "clients_differ": clients[0] != clients[1],
+        "raw_files_differ": raw[0].isdisjoint(raw[1]),
+        "same_images": first.image_hashes == second.image_hashes,
     }
 
 
 def _normalised(slot: JudgeSlot, profile: Profile, candidates: Sequence[Candidate]) -> JudgeResult:
     """The slot's result with one row for each required obligation, in the registry's order."""
     result = slot.result
+    if slot.error_subtype:
+        raise TesterError(slot.error_subtype, f"{slot.slot} could not be asked. {slot.error}")
     if slot.error is not None or result is None:
         raise _slot_error(slot.slot, f"gave no answer: {slot.error or 'it was empty'}")
     if result.decision == "tester_error":
@@ -113,10 +134,10 @@ def _slot_error(slot: str, problem: str) -> TesterError:
     return TesterError("judge_slot_error", f"{slot} {problem.rstrip('.')}.")
 
 
-def _merge(a: ObligationRow, b: ObligationRow, by_rule: bool) -> ObligationConsensus:
+def _merge(a: ObligationRow, b: ObligationRow, by_rule: tuple[bool, bool]) -> ObligationConsensus:
     if a.status == b.status:
         return ObligationConsensus(obligation_id=a.obligation_id, status=a.status)
-    unread = by_rule and {a.status, b.status} == {"satisfied", "missing"}
+    unread = {a.status, b.status} == {"satisfied", "missing"} and by_rule[b.status == "missing"]
     return ObligationConsensus(
         obligation_id=a.obligation_id, status="missing" if unread else "disputed"
     )
@@ -184,7 +205,8 @@ def _result_hash(result: JudgeResult) -> str:
     """Wording is never compared, so it is not hashed."""
     rows = [[row.obligation_id, row.status, _cited(row)] for row in result.obligations]
     flags = [bool(result.problems), bool(result.contradictions)]
-    return content_hash([result.decision, result.failure_class, rows, flags])
+    cited = sorted(prose_references(result))
+    return content_hash([result.decision, result.failure_class, rows, flags, cited])
 
 
 def _signature(result: JudgeResult) -> str:

@@ -1,6 +1,7 @@
 """The final guard: the only writer of a run's outcome, on every path."""
 
 from collections.abc import Container, Iterator, Sequence
+from decimal import Decimal
 
 from playwitness.decision.consensus import DEFECTS
 from playwitness.decision.guards import GATE_FAILED, guard_roll, telling_gate
@@ -20,6 +21,8 @@ from playwitness_contracts.decision import (
     Transition,
 )
 from playwitness_contracts.judging import ObligationConsensus
+from playwitness_contracts.models import Call
+from playwitness_contracts.money import total_cost
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.proof import ProofObligationResolution
 from playwitness_contracts.request import AcceptanceRequest
@@ -36,6 +39,7 @@ def decide(
     transitions: Sequence[Transition],
     frame_hashes: Container[str],
     error: Verdict | None = None,
+    calls: Sequence[Call] = (),
 ) -> Playtest:
     """Seal the run. The same arguments give the same record, which is how it is verified.
 
@@ -76,6 +80,7 @@ def decide(
         obligations=obligations,
         findings=tuple(dict.fromkeys(finding for roll in rolls for finding in roll.findings)),
         first_play=_first_play(adopted, profile, obligations) if adopted else FirstPlay(),
+        cost=total_cost(call.cost for call in calls) if calls else Decimal(0),
     )
 
 
@@ -175,7 +180,9 @@ def _failure(
         return failure
     mechanical = roll.floor.verdict is not None
     judged = roll.consensus.obligations if roll.consensus else ()
-    is_shown = verdict.subtype == GATE_FAILED or any(row.status in DEFECTS for row in judged)
+    is_shown = verdict.subtype in (GATE_FAILED, "off_brief") or any(
+        row.status in DEFECTS for row in judged
+    )
     cited = is_shown and not merge.deterministic_contradiction
     return failure.model_copy(
         update={

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.base import sha256
 from playwitness_contracts.decision import Playtest
+from playwitness_contracts.models import Call
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.recording import Frame, Take
 from playwitness_contracts.request import AcceptanceRequest
@@ -34,6 +35,8 @@ SUMMARY = "summary.json"
 TAKES = "takes.json"
 REGISTRY = "registry.json"
 GAME = "game.json"
+CALLS = "calls.json"
+AUDIT = "audit"
 BLOBS = "blobs"
 """The game's files, named by hash alone so that nothing takes them for a game or for tests."""
 KEYS = ".keys"
@@ -52,6 +55,9 @@ class Evidence:
     """The whole registry."""
     pictures: Pictures
     snapshot: Snapshot | None
+    calls: tuple[Call, ...] = ()
+    audit: Mapping[str, bytes] = field(default_factory=dict)
+    """What models were shown and answered. It is stored, and never read back."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +121,8 @@ def decode_run(files: Mapping[str, bytes]) -> Evidence:
     pictures = Pictures()
     for ref, frame_hash in _cited(takes):
         pictures.add(_cited_file(files, ref, frame_hash))
-    return Evidence(playtest, takes, profiles, pictures, _decode_game(files))
+    calls = decode_json(files, CALLS, tuple[Call, ...]) if CALLS in files else ()
+    return Evidence(playtest, takes, profiles, pictures, _decode_game(files), calls)
 
 
 def _encode(evidence: Evidence) -> dict[str, bytes]:
@@ -126,6 +133,8 @@ def _encode(evidence: Evidence) -> dict[str, bytes]:
         REGISTRY: encode_json(evidence.profiles, indent=None),
         **{ref: evidence.pictures.png(each) for ref, each in _cited(evidence.takes)},
         **(_encode_game(evidence.snapshot) if evidence.snapshot else {}),
+        **({CALLS: encode_json(evidence.calls)} if evidence.calls else {}),
+        **{f"{AUDIT}/{name}": data for name, data in evidence.audit.items()},
     }
 
 

@@ -60,7 +60,7 @@ def write_sealed(folder: Path, files: Mapping[str, bytes]) -> None:
     partial.mkdir(parents=True)
     try:
         for name, data in {**files, SEAL: _seal_of(hashes)}.items():
-            (partial / name).parent.mkdir(exist_ok=True)
+            (partial / name).parent.mkdir(parents=True, exist_ok=True)
             (partial / name).write_bytes(data)
         partial.rename(folder)
     finally:

@@ -10,7 +10,7 @@ import pytest
 if TYPE_CHECKING:
     from playwitness.browser.sealed import SealedBrowser
     from playwitness.harness.run import GameRun
-    from playwitness.hookspecs import Judge
+    from playwitness.hookspecs import Judges
     from playwitness.intake.games import Game
     from playwitness.play import Play
     from playwitness_contracts.recording import VirtualClock
@@ -60,7 +60,7 @@ def virtual_clock(playwitness_run: GameRun) -> VirtualClock:
 
 
 @pytest.fixture(scope="session")
-def judges(playwitness_run: GameRun) -> tuple[Judge, Judge]:
+def judges(playwitness_run: GameRun) -> Judges:
     """The two judges that must agree."""
     return playwitness_run.checker.judges
 
@@ -81,7 +81,7 @@ def verdict(
     game: Game,
     sealed_browser: SealedBrowser,
     virtual_clock: VirtualClock,
-    judges: tuple[Judge, Judge],
+    judges: Judges,
     playwitness_run: GameRun,
     request: pytest.FixtureRequest,
 ) -> Result:

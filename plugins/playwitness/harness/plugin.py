@@ -42,6 +42,7 @@ VALUES = {
     "out": ("DIR", "where run folders and results.jsonl go"),
     "root": ("DIR", "a folder above the game from which it may load web assets"),
     "actor": ("NAME", "who chooses the actions"),
+    "fallback-actor": ("NAME", "a model that takes over where the actor is stuck"),
     "task": ("ID", "the task that the evidence is bound to"),
     "key": ("KEY", "return the sealed decision if this key, task and game were run before"),
 }

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -13,10 +14,10 @@ from playwitness.browser.sealed import SealedBrowser
 from playwitness.evidence.libraries import Libraries, Library
 from playwitness.evidence.seal import read_sealed
 from playwitness.evidence.snapshot import Snapshot
-from playwitness.hookspecs import Judge
+from playwitness.hookspecs import Judges
 from playwitness.intake.checker import Checker
 from playwitness.intake.games import Game
-from playwitness.intake.settings import SETTINGS_FILE, Settings
+from playwitness.intake.settings import SETTINGS_FILE
 from playwitness_contracts.base import Record
 from playwitness_contracts.pins import Pin
 from playwitness_contracts.recording import VirtualClock
@@ -30,16 +31,18 @@ class Parcel(Record):
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
+    batch: str
     games: tuple[str, ...]
     settings: dict[str, JsonValue]
     files: dict[str, bytes]
     """The profiles and plugin files that the settings name, by their paths on the controller."""
 
     @classmethod
-    def of(cls, settings: Settings, games: tuple[str, ...]) -> Self:
+    def of(cls, checker: Checker, games: tuple[str, ...]) -> Self:
+        settings = checker.settings
         files = {str(path): path.read_bytes() for path in settings.own_files}
         values = settings.model_dump(mode="json", exclude={"out", "root", "lock"})
-        return cls(games=games, settings=values, files=files)
+        return cls(batch=checker.spending.batch, games=games, settings=values, files=files)
 
     def unpack(self, folder: Path) -> dict[str, Any]:
         """The settings, with their files written into `folder`."""
@@ -55,7 +58,8 @@ class Parcel(Record):
 class RemoteChecker(Checker):
     def __init__(self, channel: Channel, parcel: Parcel, folder: Path) -> None:
         (folder / SETTINGS_FILE).touch()  # So that no settings of this machine are found.
-        super().__init__([], folder / SETTINGS_FILE, parcel.unpack(folder))
+        super().__init__([], folder / SETTINGS_FILE, parcel.unpack(folder), needs_keys=False)
+        self.spending = replace(self.spending, ledger=self, batch=parcel.batch)
         self._channel = channel
         self._asking = threading.Lock()
 
@@ -64,7 +68,7 @@ class RemoteChecker(Checker):
         game: Game,
         browser: SealedBrowser,
         clock: VirtualClock,
-        judges: tuple[Judge, Judge],
+        judges: Judges,
         on_progress: Callable[[str], None] | None = None,
     ) -> Result:
         kind, body = self._ask(game.id, self.tester_hash(clock, judges))
@@ -78,6 +82,11 @@ class RemoteChecker(Checker):
                 sealed = read_sealed(run.run_dir)
             _, body = self._ask("sealed", sealed)
         return Result.model_validate_json(body)
+
+    def post(self, entry: dict[str, Any]) -> dict[str, Any]:
+        """The cost ledger is the controller's."""
+        balance: dict[str, Any] = self._ask("ledger", entry)[1]
+        return balance
 
     def _file(self, path: str, room: int) -> bytes | None:
         data: bytes | None = self._ask("file", path)[1]

@@ -16,6 +16,7 @@ from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game
 from playwitness.intake.submission import Shard
 from playwitness.review.index import INDEX, is_index, write_index
+from playwitness_contracts.money import total_cost
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import Outcome, TesterError
 
@@ -54,6 +55,9 @@ class Recorder:
                 self.checker.output_folder()
         except UsageError as error:
             raise pytest.UsageError(str(error)) from error
+
+    def pytest_report_header(self) -> str | None:
+        return self.checker.estimate(len(self.games))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.nodeid in self._recorded:
@@ -95,7 +99,7 @@ class Recorder:
             terminalreporter.line(as_text(result), yellow=True)
         records = printable(shown(self.checker.settings.out / RESULTS_FILE))
         counts = tally(Counter(result.outcome for result in self.results))
-        terminalreporter.line(f"{counts}; records in {records}")
+        terminalreporter.line(f"{counts}{spent(self.results)}; records in {records}")
         if len(self.results) > 1:
             terminalreporter.line(where_to_look(self.results))
         if inconclusive and not self.checker.settings.allow_inconclusive:
@@ -152,6 +156,11 @@ class Recorder:
 
 def tally(counts: Counter[Outcome]) -> str:
     return ", ".join(f"{counts[key]} {word}" for key, word in OUTCOME_WORDS.items() if counts[key])
+
+
+def spent(results: Sequence[Result]) -> str:
+    cost = total_cost(result.cost for result in results)
+    return f"; models cost {cost.normalize():f}" if cost else ""
 
 
 def where_to_look(results: Sequence[Result]) -> str:

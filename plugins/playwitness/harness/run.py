@@ -19,7 +19,7 @@ from playwitness.harness.recorder import RECORDER_PLUGIN, RESULT_FIELD, Recorder
 from playwitness.harness.sending import Sender
 from playwitness.harness.wording import as_text, headline, printable
 from playwitness.harness.workers import has_remote_workers, refuse_what_cannot_travel, steal_work
-from playwitness.hookspecs import Judge
+from playwitness.hookspecs import Judges
 from playwitness.intake.checker import Checker
 from playwitness.intake.games import Game
 from playwitness.intake.submission import Shard
@@ -27,6 +27,8 @@ from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import TesterError
 
+BATCH = "playwitness_batch"
+"""In a local worker's input: the batch whose cost cap it shares."""
 RESULT = pytest.StashKey[Result]()
 
 
@@ -34,8 +36,11 @@ def start_run(
     config: pytest.Config, games: list[Game], collected: set[Path], options: Mapping[str, Any]
 ) -> None:
     register, typed = config.pluginmanager.register, config.option.game_shard
-    checker = Checker(games, config.option.game_config, options)
-    shard = None if typed is None else Shard.parse(typed)
+    batch, is_remote = getattr(config, "workerinput", {}).get(BATCH), has_remote_workers(config)
+    needs_keys = not (is_remote or config.option.collectonly)
+    checker = Checker(games, config.option.game_config, options, batch=batch, needs_keys=needs_keys)
+    if shard := None if typed is None else Shard.parse(typed):
+        checker.share_budget(shard.of)
     share = (shard or Shard(1, 1)).share(game.id for game in games)
     register(Collection(games, collected, share))
     register(GameRun(checker), RUN_PLUGIN)
@@ -44,14 +49,15 @@ def start_run(
         config.option.clean_alluredir = False
         return
     steal_work(config, len(share))
-    is_remote = has_remote_workers(config)
     recorder = Recorder(checker, games, shard, writes_allure=is_remote)
     register(recorder, RECORDER_PLUGIN)
     if is_remote:
         refuse_what_cannot_travel(config)
         register(Sender(config, checker, recorder.games))
     else:
-        register(_Handing(pickle.dumps((games, collected))))
+        register(
+            _Handing({HANDED: pickle.dumps((games, collected)), BATCH: checker.spending.batch})
+        )
 
 
 def start_remote_run(config: pytest.Config, channel: Channel, sent: str) -> None:
@@ -65,12 +71,12 @@ def start_remote_run(config: pytest.Config, channel: Channel, sent: str) -> None
 
 
 class _Handing:
-    def __init__(self, games: bytes) -> None:
-        self._games = games
+    def __init__(self, handed: dict[str, object]) -> None:
+        self._handed = handed
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[HANDED] = self._games
+        node.workerinput.update(self._handed)
 
 
 class GameRun:
@@ -85,7 +91,7 @@ class GameRun:
         game: Game,
         browser: SealedBrowser,
         clock: VirtualClock,
-        judges: tuple[Judge, Judge],
+        judges: Judges,
     ) -> Result:
         """Tests that ask about the same game with the same fixtures share one run."""
         asked, decided = (game, browser, clock, judges), self._decided.setdefault(game.id, [])

@@ -22,6 +22,7 @@ from playwitness.harness.fixtures import REMOTE
 from playwitness.harness.receiving import Parcel
 from playwitness.intake.checker import Checker
 from playwitness.intake.games import Game
+from playwitness.models.ledger import Ledger
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.verdict import TesterError
 
@@ -66,7 +67,7 @@ class Sender:
 
     def pytest_configure_node(self, node: Any) -> None:
         channel = node.gateway.newchannel()
-        parcel = Parcel.of(self._checker.settings, tuple(self._games))
+        parcel = Parcel.of(self._checker, tuple(self._games))
         node.workerinput[REMOTE] = (channel, parcel.model_dump_json())
         Thread(target=self._serve, args=(channel,), daemon=True).start()
 
@@ -93,12 +94,14 @@ class Sender:
             game = (dict(snapshot.files), list(snapshot.missed), list(snapshot.libraries.hosts))
             channel.send(("play", (request.model_dump_json(), *game)))
             while (message := channel.receive())[0] != "sealed":
-                channel.send(_answer(snapshot, *message))
+                channel.send(_answer(snapshot, self._checker.spending.ledger, *message))
             return adopt_run(out, message[1], snapshot)
 
 
-def _answer(snapshot: Snapshot, kind: str, name: str) -> tuple[str, Any]:
-    """A worker gets only what the game itself could have asked for here."""
+def _answer(snapshot: Snapshot, ledger: Ledger, kind: str, name: Any) -> tuple[str, Any]:
+    """Of files, a worker gets only what the game itself could have asked for here."""
+    if kind == "ledger":
+        return "found", ledger.post(name)
     try:
         if kind == "file":
             return "found", snapshot.read(name)

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -9,19 +11,23 @@ from typing import Any
 
 from playwitness.acceptance import run_acceptance, seal_refusal
 from playwitness.browser.sealed import SealedBrowser
-from playwitness.evidence.folder import Run, began
+from playwitness.evidence.folder import Run, began, new_run_id
 from playwitness.evidence.history import finished_run
 from playwitness.evidence.layout import mark_output
 from playwitness.evidence.seal import SEAL
 from playwitness.evidence.snapshot import Snapshot
-from playwitness.hookspecs import Judge
+from playwitness.hookspecs import Judges
 from playwitness.intake.errors import UsageError, as_usage_error
 from playwitness.intake.games import Game
 from playwitness.intake.manifest import broken_contract
+from playwitness.intake.models import estimate, identities, models_in_use
 from playwitness.intake.plugin_settings import with_plugin_settings
 from playwitness.intake.request import AUTO, build_request, read_game
 from playwitness.intake.settings import Settings, load_settings
 from playwitness.intake.typed import validated
+from playwitness.models.keys import read_key
+from playwitness.models.ledger import FileLedger
+from playwitness.models.spending import COSTS_FILE, Spending
 from playwitness.plugins import Plugins
 from playwitness_contracts.base import content_hash, sha256
 from playwitness_contracts.recording import VirtualClock
@@ -34,22 +40,40 @@ Player = Callable[[AcceptanceRequest, Snapshot, Path], Run]
 
 
 class Checker:
-    """Raises `UsageError` at once for anything that would fail every game alike."""
+    """Raises `UsageError` at once for anything that would fail every game alike.
+
+    Checkers with the same `batch` share its cost cap. Keys are read where models are called, so
+    with remote workers it is they that need them.
+    """
 
     def __init__(
-        self, games: Sequence[Game], config: Path | None, options: Mapping[str, Any]
+        self,
+        games: Sequence[Game],
+        config: Path | None,
+        options: Mapping[str, Any],
+        *,
+        batch: str | None = None,
+        needs_keys: bool = True,
     ) -> None:
         self.settings = settings = load_settings(config, options, games)
         self._typed = {name for name, value in options.items() if value is not None}
         _refuse_output_in_a_game(settings.out, games)
         with as_usage_error():
-            self.plugins = Plugins(settings.plugins, settings.profiles)
+            self.plugins = Plugins(settings.plugins, settings.profiles, settings.models)
             self.settings = with_plugin_settings(settings, self.plugins)
             registry = self.plugins.registry
             if settings.profile not in (None, AUTO):
                 registry.select(settings.profile)
             self.plugins.actor(settings.actor)
             self.judges = _judges(settings, self.plugins)
+            for name, model in (
+                models_in_use(self.settings, self.judges).items() if needs_keys else ()
+            ):
+                read_key(name, model)
+        if settings.fallback_actor not in (None, *settings.models):
+            raise UsageError(f"The settings have no [models.{settings.fallback_actor}].")
+        ledger = FileLedger(settings.out / COSTS_FILE)
+        self.spending = Spending(ledger, batch or new_run_id(), settings.models, settings.cost)
         for game in games:
             self._settings_for(game)
 
@@ -58,7 +82,7 @@ class Checker:
         game: Game,
         browser: SealedBrowser,
         clock: VirtualClock,
-        judges: tuple[Judge, Judge],
+        judges: Judges,
         on_progress: Callable[[str], None] | None = None,
     ) -> Result:
         player = self.player(browser, clock, judges, on_progress)
@@ -68,7 +92,7 @@ class Checker:
         self,
         browser: SealedBrowser,
         clock: VirtualClock,
-        judges: tuple[Judge, Judge],
+        judges: Judges,
         on_progress: Callable[[str], None] | None = None,
     ) -> Player:
         return lambda request, snapshot, out: run_acceptance(
@@ -78,6 +102,7 @@ class Checker:
             clock=clock,
             judges=judges,
             plugins=self.plugins,
+            spending=self.spending,
             out=out,
             on_progress=on_progress,
         )
@@ -103,9 +128,21 @@ class Checker:
         run = seal_refusal(game.id, error, mode=mode, plugins=self.plugins, out=out)
         return _result(game, run, 0)
 
-    def tester_hash(self, clock: VirtualClock, judges: tuple[Judge, Judge]) -> str:
+    def tester_hash(self, clock: VirtualClock, judges: Judges) -> str:
         names = [judge.name for judge in judges]
-        return content_hash([*self._code, clock.model_dump(mode="json"), names])
+        models = identities(models_in_use(self.settings, judges))
+        return content_hash([*self._code, clock.model_dump(mode="json"), names, models])
+
+    def share_budget(self, shards: int) -> None:
+        """Machines that share no ledger keep to a batch's cap by each keeping to a part of it."""
+        caps = self.settings.cost
+        part = (caps.batch / shards).quantize(Decimal("1e-10"), ROUND_DOWN)
+        caps = caps.model_copy(update={"batch": part})
+        self.settings = self.settings.model_copy(update={"cost": caps})
+        self.spending = replace(self.spending, caps=caps)
+
+    def estimate(self, games: int, *, plays: bool = True) -> str | None:
+        return estimate(self.settings, self.judges, games, plays=plays)
 
     def output_folder(self) -> Path:
         out = self.settings.out
@@ -147,7 +184,7 @@ def _seconds_taken(run: Run) -> float:
     return max(0, (run.run_dir / SEAL).stat().st_mtime - began(run.playtest.run_id).timestamp())
 
 
-def _judges(settings: Settings, plugins: Plugins) -> tuple[Judge, Judge]:
+def _judges(settings: Settings, plugins: Plugins) -> Judges:
     """One name takes the first slot, and the second keeps a built-in judge."""
     spare = [name for name in reversed(Settings().judges) if name not in settings.judges]
     first, second, *_ = *settings.judges, *spare

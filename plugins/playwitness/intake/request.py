@@ -55,6 +55,7 @@ def build_request(
         seed=settings.seed,
         viewport=settings.viewport or (None if window_is_fixed else manifest.viewport),
         actor=settings.actor,
+        fallback_actor=settings.fallback_actor,
         solver=settings.solver,
         max_actions=settings.max_actions,
         walkthrough=manifest.walkthrough,

@@ -11,6 +11,7 @@ from playwitness.intake.games import Game, absolute
 from playwitness.intake.typed import TypedText, TypedViewport, read_toml, validated
 from playwitness_contracts.actions import QUANTUM_MS, Duration
 from playwitness_contracts.base import Record
+from playwitness_contracts.models import CostCaps, ModelConfig
 from playwitness_contracts.obligations import spelt
 from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.request import AcceptanceRequest, GamePath, Mode, SolverMode, Words
@@ -22,6 +23,7 @@ _REQUEST = AcceptanceRequest.model_fields
 
 Name = Annotated[str, Field(min_length=1)]
 """An empty one is usually an unset shell variable, and must not pass for "not given"."""
+ModelName = Annotated[str, spelt(r"[\w.-]{1,60}", "use only letters, digits, ., - and _")]
 TypedHash = Annotated[
     str,
     StringConstraints(strip_whitespace=True, to_lower=True),
@@ -35,6 +37,7 @@ class Settings(Record):
     seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = _REQUEST["seed"].default
     viewport: TypedViewport | None = None
     actor: str = _REQUEST["actor"].default
+    fallback_actor: Name | None = None
     solver: SolverMode = _REQUEST["solver"].default
     judges: Annotated[tuple[str, ...], Field(min_length=1, max_length=2)] = ("events", "pixels")
     max_actions: Annotated[int, Field(ge=1, strict=True)] = _REQUEST["max_actions"].default
@@ -54,6 +57,8 @@ class Settings(Record):
     cdn_hosts: tuple[Annotated[str, Field(pattern=r"^[a-z0-9.-]+(:\d+)?$")], ...] = ()
     locked_files: dict[GamePath, TypedHash] = Field(default_factory=dict)
     plugin_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    models: dict[ModelName, ModelConfig] = Field(default_factory=dict)
+    cost: CostCaps = CostCaps()
     round: RoundLimits = RoundLimits()
 
     @property

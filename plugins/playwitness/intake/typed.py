@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -38,8 +39,8 @@ def validated(model: type[Parsed], values: dict[str, Any], where: str) -> Parsed
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        problem = _explain(error.errors()[0], list(model.model_fields))
-        raise UsageError(f"{where}: {problem}") from error
+        # Not chained: pydantic's error repeats the value, which may be a key put in by mistake.
+        raise UsageError(f"{where}: {_explain(error.errors()[0], model)}") from None
 
 
 def waits(ms: int) -> list[Wait]:
@@ -50,15 +51,35 @@ def waits(ms: int) -> list[Wait]:
     return [Wait(ms=(ms + index) // count) for index in range(count)]
 
 
-def _explain(error: ErrorDetails, known: list[str]) -> str:
+def _explain(error: ErrorDetails, model: type[Record]) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
     if error["type"] != "extra_forbidden":
         return f"{key}: {error['msg'].removeprefix('Value error, ')}."
-    if len(error["loc"]) > 1:
-        return f"{key} is not a known key."
-    if close := get_close_matches(key.lower(), known, n=1):
+    *parents, name = error["loc"]
+    known = _keys_at(model, parents)
+    if close := get_close_matches(str(name).lower(), known, n=1):
         return f"{key} is not a known key. Did you mean {close[0]}?"
     return f"{key} is not a known key. The keys are: {', '.join(known)}."
+
+
+def _keys_at(model: type[Record], path: Sequence[int | str]) -> list[str]:
+    """A part of the path that is no field is an index, a table's name or a union's tag."""
+    models = [model]
+    for part in path:
+        fields = [each.model_fields[str(part)] for each in models if part in each.model_fields]
+        models = [found for field in fields for found in _records_in(field.annotation)] or models
+    return list(dict.fromkeys(name for each in models for name in each.model_fields))
+
+
+def _records_in(annotation: Any) -> Iterator[type[Record]]:
+    if (
+        get_origin(annotation) is None
+        and isinstance(annotation, type)
+        and issubclass(annotation, Record)
+    ):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _records_in(argument)
 
 
 def _viewport(value: Any) -> Any:

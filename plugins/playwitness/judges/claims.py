@@ -1,6 +1,6 @@
 """What each cited step claims, and which frames bear on it. Nothing here reads a frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from playwitness_contracts.actions import INPUT_TYPES
@@ -100,6 +100,14 @@ class Claim:
     def _frame(self, position: int) -> Frame:
         actions = self.package.actions
         return actions[position - 1].post_frame if position else self.package.boot_frame
+
+
+def claims_in(package: JudgePackage) -> Iterator[tuple[str, Claim]]:
+    """Every step that a candidate cites, with its obligation's id."""
+    for candidate in package.obligations:
+        for ref in candidate.sequence_refs:
+            if claim := claim_of(package, candidate.obligation_id, ref):
+                yield candidate.obligation_id, claim
 
 
 def claim_of(package: JudgePackage, obligation_id: str, ref: StepRef) -> Claim | None:

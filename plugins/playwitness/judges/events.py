@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from playwitness.judges.claims import Claim
-from playwitness.judges.results import result_of
+from playwitness.judges.results import Examine, result_of
 from playwitness.judges.rules import Examination, Objection
 from playwitness.proof.agreements import disagreement
 from playwitness.vision.boxes import shared_area
@@ -18,6 +18,9 @@ class EventJudge:
     built_in = True
 
     def judge(self, package: JudgePackage, pictures: Pictures, seed: int) -> JudgeResult:
+        return result_of(package, self.examiner(package, pictures))
+
+    def examiner(self, package: JudgePackage, pictures: Pictures) -> Examine:
         reader = TapReader(pictures)
 
         def examine(claim: Claim) -> Iterator[Objection]:
@@ -25,7 +28,7 @@ class EventJudge:
                 yield Objection("contradicted", reason)
             yield from Examination(claim, reader).objections()
 
-        return result_of(package, examine)
+        return examine
 
 
 class TapReader:

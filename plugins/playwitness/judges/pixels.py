@@ -7,7 +7,7 @@ from functools import cache, reduce
 import cv2
 import numpy as np
 
-from playwitness.judges.results import result_of
+from playwitness.judges.results import Examine, result_of
 from playwitness.judges.rules import Examination
 from playwitness.vision import ocr
 from playwitness.vision.boxes import padded, shared_area
@@ -42,8 +42,11 @@ class PixelJudge:
     built_in = True
 
     def judge(self, package: JudgePackage, pictures: Pictures, seed: int) -> JudgeResult:
+        return result_of(package, self.examiner(package, pictures))
+
+    def examiner(self, package: JudgePackage, pictures: Pictures) -> Examine:
         reader = PixelReader(pictures)
-        return result_of(package, lambda claim: Examination(claim, reader).objections())
+        return lambda claim: Examination(claim, reader).objections()
 
 
 class PixelReader:

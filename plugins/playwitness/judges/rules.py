@@ -30,6 +30,8 @@ class Objection:
 
     status: Literal["missing", "contradicted", "failed"]
     reason: str
+    unread: str | None = None
+    """The field whose value could not be made out, if that is all that is wrong."""
 
 
 class Examination:
@@ -134,7 +136,7 @@ class Examination:
                 or self._appears_wrapped(frame, letters)
                 for frame in frames
             )
-        claimed = _as_number(value)
+        claimed = as_number(value)
         return claimed is not None and any(
             self._is_new_in(line, claimed, baseline)
             for frame in frames
@@ -162,9 +164,9 @@ class Examination:
         return True
 
     def _not_shown(self, name: str, value: object) -> Objection:
-        claimed = _as_number(value)
+        claimed = as_number(value)
         if claimed is None:
-            return Objection("missing", f"the value of {name} cannot be read on the screen")
+            return Objection("missing", f"the value of {name} cannot be read on the screen", name)
         if any(_labels_of(claimed, line.text) for line in self._reader.lines(self._after[-1])):
             return Objection("missing", f"{name} is {claimed}, which is not new on the screen")
         # A number that is still counting up contradicts nothing, so it must stand in two frames.
@@ -173,11 +175,12 @@ class Examination:
         ):
             seen = ", ".join(sorted(others))
             return Objection("contradicted", f"{name} is {claimed}, but the screen shows {seen}")
-        return Objection("missing", f"{name} is {claimed}, which cannot be read on the screen")
+        reason = f"{name} is {claimed}, which cannot be read on the screen"
+        return Objection("missing", reason, name)
 
     def _rivals(self, name: str, frame: Frame) -> set[str]:
         """The numbers beside a word that suits the field, unless another field explains them."""
-        explained = [n for n in map(_as_number, self._claim.shown.values()) if n is not None]
+        explained = [n for n in map(as_number, self._claim.shown.values()) if n is not None]
         lines = self._reader.sure_lines(frame)
         return {
             f"{number.value:f}"
@@ -197,7 +200,7 @@ class Examination:
 
     def _counter_stands_still(self, name: str, value: object) -> bool:
         """Stage numbers are small, so a die or a hit may show the claimed one by chance."""
-        claimed = _as_number(value)
+        claimed = as_number(value)
         if claimed is None or not self._stage_kinds(name):
             return False
         lines = self._reader.lines(self._after[-1])
@@ -250,7 +253,7 @@ def _is_numeral(text: str) -> bool:
     return re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", text) is not None
 
 
-def _as_number(value: object) -> float | None:
+def as_number(value: object) -> float | None:
     if isinstance(value, str) and _is_numeral(value):
         return float(value)
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from playwitness.evidence.folder import Evidence
+from playwitness.evidence.folder import AUDIT, Evidence
 from playwitness.review.feedback import feedback as _feedback
 from playwitness.review.feedback import needs_feedback
 from playwitness.review.page import pages
 
 FEEDBACK = "feedback.md"
-AUDIT = "audit"
 
 
 def documents(
