@@ -96,7 +96,7 @@ def test_off_brief_in_both_rolls_is_a_reject(chromium, tmp_path):
         project = project_for(tmp_path, server)
         result = checked(chromium, project, brief="A racing game")
     assert (result.outcome, result.subtype, len(server.seen)) == ("reject", "off_brief", 4)
-    assert result.failure.repair_eligible
+    assert not result.failure.repair_eligible
     assert problems(project, result.run_dir) == ()
 
 

@@ -180,9 +180,7 @@ def _failure(
         return failure
     mechanical = roll.floor.verdict is not None
     judged = roll.consensus.obligations if roll.consensus else ()
-    is_shown = verdict.subtype in (GATE_FAILED, "off_brief") or any(
-        row.status in DEFECTS for row in judged
-    )
+    is_shown = verdict.subtype == GATE_FAILED or any(row.status in DEFECTS for row in judged)
     cited = is_shown and not merge.deterministic_contradiction
     return failure.model_copy(
         update={
