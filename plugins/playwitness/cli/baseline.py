@@ -41,7 +41,7 @@ def baseline(
     from playwitness.batch.baseline_evidence import read_cases, read_rows
     from playwitness.batch.baseline_input import load_gate
     from playwitness.cli.baseline_display import counted, show
-    from playwitness.cli.check import run_batch
+    from playwitness.cli.batch_run import run_batch
     from playwitness.evidence.layout import mark_output
     from playwitness.evidence.seal import encode_json
     from playwitness.intake.settings import load_settings

@@ -1,114 +1,82 @@
-"""`playwitness check`: the pytest run, with our own display and an exit status from the records."""
+"""`playwitness check`."""
 
-import io
-import os
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated
 
-import pytest
 import typer
+from typer import Argument, Option
 
-from playwitness.cli.display import Display, Shown
-from playwitness.cli.status import EXIT_STATUS, INTERRUPTED, worst_status
-from playwitness.harness.fixtures import RUN_PLUGIN
-from playwitness.harness.isolation import isolate
-from playwitness.harness.recorder import RECORDER_PLUGIN, Recorder
-from playwitness.intake.checker import Checker
-from playwitness.intake.submission import Shard, submitted
-from playwitness_contracts.result import Result
-
-MAX_DEFAULT_WORKERS = 4
-"""Each worker has a browser of its own, which can take a gigabyte."""
-
-
-class Batch(NamedTuple):
-    status: int
-    results: list[Result]
-    out: Path
+from playwitness.cli.options import (
+    AllowInconclusive,
+    AsLines,
+    Config,
+    JudgeNames,
+    Out,
+    Resume,
+    Root,
+    Task,
+    Workers,
+)
 
 
-def run_batch(
-    paths: Sequence[Path],
-    options: Mapping[str, Any],
-    workers: int | None = None,
-    *,
-    quiet: bool = False,
-    as_json: bool = False,
-    remote: Sequence[str] = (),
-    alluredir: Path | None = None,
-) -> Batch:
-    """`options` are pytest's without `--game-`. A batch that cannot end raises `typer.Exit`."""
-    shard = Shard(1, 1) if options.get("shard") is None else Shard.parse(options["shard"])
-    count = len(shard.share(game.id for game in submitted(paths)))
-    arguments = [*isolate(), *_game_options({**options, "path": list(paths)})]
-    arguments += _worker_options(workers, remote, count)
-    arguments += [f"--alluredir={alluredir}"] if alluredir else []
-    shown: Shown = "nothing" if quiet else "json" if as_json else "words"
-    with Display(count, shown) as display, redirect_stdout(io.StringIO()) as log:
-        front = _Front(display)
-        status = pytest.main(arguments, plugins=[front])
-    if status == pytest.ExitCode.USAGE_ERROR:
-        raise typer.Exit(EXIT_STATUS["usage"])
-    if status == pytest.ExitCode.INTERRUPTED:
-        display.problem("Interrupted. Add --resume to go on from here.")
-        raise typer.Exit(INTERRUPTED)
-    return front.finish(log.getvalue())
+def check(
+    paths: Annotated[
+        list[Path],
+        Argument(help="HTML files, folders with an index page, folders of those, or a manifest."),
+    ],
+    profile: Annotated[
+        str | None, Option(metavar="ID", help="What to prove. Default: game.toml's, else auto.")
+    ] = None,
+    brief: Annotated[str | None, Option(help="What the game was asked to be.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed of the first roll.")] = None,
+    viewport: Annotated[
+        str | None, Option(metavar="SIZE", help="desktop, mobile, 1280x720 or '390x844 touch'.")
+    ] = None,
+    out: Out = None,
+    as_json: AsLines = False,
+    workers: Workers = None,
+    config: Config = None,
+    actor: Annotated[str | None, Option(metavar="NAME", help="Who chooses the actions.")] = None,
+    fallback_actor: Annotated[
+        str | None, Option(metavar="NAME", help="A model that takes over where the actor is stuck.")
+    ] = None,
+    judge: JudgeNames = None,
+    root: Root = None,
+    shadow: Annotated[bool, Option("--shadow", help="Run in full, but never publish.")] = False,
+    task: Task = None,
+    key: Annotated[
+        str | None, Option(help="Reuse the decision sealed for this key, task and game.")
+    ] = None,
+    allow_inconclusive: AllowInconclusive = False,
+    resume: Resume = False,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Play only this share of the games.")
+    ] = None,
+    tx: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="A remote worker: ssh=HOST//python=PATH.")
+    ] = None,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Say what the models may cost, and play nothing.")
+    ] = False,
+    alluredir: Annotated[Path | None, Option(metavar="DIR", help="Write Allure results.")] = None,
+) -> None:
+    """Play games and decide each one.
 
+    Exit status: 0 all accepted, 1 a reject, 2 usage, 3 inconclusive, 4 tester error.
+    """
+    from playwitness.cli.batch_run import estimate_for, run_batch
 
-def estimate_for(paths: Sequence[Path], config: Path | None, options: Mapping[str, Any]) -> str:
-    games = submitted(paths)
-    words = Checker(games, config, options, needs_keys=False).estimate(len(games))
-    return words or "No model is in use, so this costs nothing."
-
-
-class _Front:
-    """A pytest plugin that passes what happens on to the display."""
-
-    def __init__(self, display: Display) -> None:
-        self._display = display
-        self._recorder: Recorder | None = None
-
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
-        plugin: Any = session.config.pluginmanager.get_plugin
-        plugin(RUN_PLUGIN).on_progress = self._display.progress
-        self._recorder = recorder = plugin(RECORDER_PLUGIN)
-        recorder.on_result = self._display.result
-        if estimate := recorder.checker.estimate(len(recorder.games)):
-            self._display.problem(estimate)
-
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
-        if self._recorder and (game := self._recorder.game_of(nodeid)):
-            self._display.started(game.id)
-
-    def finish(self, log: str) -> Batch:
-        """A game that pytest never reached still gets its record."""
-        recorder = self._recorder
-        if recorder is None or len(recorder.results) < len(recorder.games):
-            self._display.problem(log)
-        if recorder is None:
-            raise typer.Exit(EXIT_STATUS["tester_error"])
-        recorder.record_unplayed()
-        self._display.summary(recorder.results)
-        status = worst_status(result.outcome for result in recorder.blocking())
-        return Batch(status, recorder.results, recorder.checker.settings.out)
-
-
-def _game_options(options: Mapping[str, Any]) -> list[str]:
-    arguments = []
-    for name, given in options.items():
-        for value in given if isinstance(given, list) else [given]:
-            if value is True:
-                arguments.append(f"--game-{name}")
-            elif value is not None and value is not False:
-                arguments.append(f"--game-{name}={value}")
-    return arguments
-
-
-def _worker_options(workers: int | None, remote: Sequence[str], games: int) -> list[str]:
-    if remote and games:
-        return [f"--tx={spec}" for spec in (*remote, *["popen"] * (workers or 0))]
-    if workers is None:
-        workers = min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
-    return [f"-n{min(workers, games) if min(workers, games) > 1 else 0}"]
+    options = {
+        **{"profile": profile, "brief": brief, "seed": seed, "viewport": viewport, "out": out},
+        **{"config": config, "actor": actor, "judge": judge, "root": root, "shadow": shadow},
+        **{"task": task, "key": key, "allow-inconclusive": allow_inconclusive},
+        **{"resume": resume, "shard": shard, "fallback-actor": fallback_actor},
+    }
+    if estimate:
+        agents = {"actor": actor, "fallback_actor": fallback_actor, "judges": judge or None}
+        print(estimate_for(paths, config, agents))
+        return
+    batch = run_batch(
+        paths, options, workers, as_json=as_json, remote=tx or (), alluredir=alluredir
+    )
+    raise typer.Exit(batch.status)

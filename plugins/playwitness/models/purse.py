@@ -6,14 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 from itertools import count
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from playwitness.models.calling import Caller, Funds
 from playwitness.models.ledger import Account, Book, Ledger
 from playwitness.models.question import Question
 from playwitness.proof.values import printable
 from playwitness_contracts.models import Call, CostCaps, ModelConfig
 from playwitness_contracts.verdict import TesterError
+
+if TYPE_CHECKING:
+    from playwitness.models.calling import Caller
 
 _FILE_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
@@ -41,6 +44,9 @@ class Purse:
         Without funds, a price or an estimate it raises `budget_unavailable`. Every other
         failure is in `Call.error`.
         """
+        # Not at the top: httpx takes a fifth of the start-up, and most runs call no model.
+        from playwitness.models.calling import Caller, Funds
+
         funds = Funds(self._book, self._caps, uuid4().hex)
         callers = [
             Caller(name, self._config(name), question, funds, slot)
@@ -66,7 +72,7 @@ class Purse:
             raise TesterError("budget_unavailable", printable(reason))
         return self.models[name]
 
-    def _run(self, callers: list[Caller]) -> list[Call]:
+    def _run(self, callers: list["Caller"]) -> list[Call]:
         try:
             for caller in callers:
                 caller.prepare()
