@@ -15,10 +15,14 @@ def board(
     draw: Annotated[
         Path | None, Option(metavar="OUT.png", help="Write the picture with the swaps drawn on it.")
     ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Ask this model if the board is in doubt.")
+    ] = None,
 ) -> None:
     """Read a Match-3 board from a picture, and list its legal swaps.
 
-    Exit status: 0 every cell was read, 2 usage, 3 no board or a board in doubt.
+    Exit status: 0 every cell was read, 2 usage, 3 no board or a board in doubt, 4 the model
+    could not be asked.
     """
     from playwitness_match3 import board_display as display
     from playwitness_match3.board_files import load_picture, save_picture
@@ -27,6 +31,10 @@ def board(
 
     picture = load_picture(image)
     projection = read_board(picture)
+    if model:
+        from playwitness_match3.board_model import second_reading
+
+        projection = second_reading(picture, projection, model)
     swaps = swap_set(projection)
     if draw:
         save_picture(draw, display.drawn(picture, projection, swaps), source=image)

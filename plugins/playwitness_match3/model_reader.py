@@ -1,6 +1,7 @@
 """A model's reading of a board on which the reader abstains. It steers play, and proves nothing."""
 
 import json
+from dataclasses import replace
 from typing import Annotated
 
 import cv2
@@ -11,7 +12,7 @@ from playwitness.vision.pictures import Image
 from playwitness_contracts.base import Record
 from playwitness_match3.config import CONFIG
 from playwitness_match3.grid import Grid, sample_cells
-from playwitness_match3.reader import Projection
+from playwitness_match3.reader import Cell, Projection
 from playwitness_match3.results import Tiles
 
 CELL_PIXELS = 64
@@ -57,6 +58,15 @@ def tiles_in(text: str, own: Projection) -> Tiles | None:
     if not (is_plausible and _agrees(numbers, own)):
         return None
     return tuple(tuple(map(names.get, row)) for row in rows)
+
+
+def with_tiles(own: Projection, tiles: Tiles) -> Projection:
+    names = [name for row in tiles for name in row]
+    cells = tuple(
+        Cell(cell.cell, cell.crop_hash, "classified" if name else "unreadable", name, 0, ())
+        for cell, name in zip(own.cells, names, strict=True)
+    )
+    return replace(own, cells=cells, reason=None if all(names) else "doubtful_cells")
 
 
 def _agrees(numbers: list[int], own: Projection) -> bool:

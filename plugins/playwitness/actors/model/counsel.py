@@ -14,7 +14,7 @@ from playwitness_contracts.selection import ActorView, LastAction, ProtocolError
 from playwitness_contracts.verdict import TesterError
 
 MAX_TURNS = 60
-"""In one roll, retries included. The example games need about half, and each call is paid for."""
+"""In one roll, retries included. Each is paid for, and the default roll cap buys about as many."""
 MAX_AUDIT_BYTES = 30_000_000
 """Past this no more pictures are kept. A frame of rich art and its guide take 3 MB."""
 MAX_KEPT_ANSWER = 2000

@@ -12,6 +12,7 @@ from playwitness.actors.opening import WAIT
 from playwitness.actors.scout import Trial, Turn
 from playwitness.hookspecs import Offer
 from playwitness.vision.compare import is_blank, same_picture
+from playwitness.vision.numbers import wording
 from playwitness_contracts.actions import Planned
 from playwitness_contracts.proof import ObjectiveProgress
 from playwitness_contracts.recording import Frame
@@ -50,7 +51,8 @@ class Player:
         self._counsel, self._progress, self._reads = Counsel(trial.scout, name), progress, reads
         self._last: _Played | None = None
         self._unanswered = 0
-        self._is_restless = False
+        self._comes_to_rest: dict[frozenset[str], bool] = {}
+        """For each screen, known by its words."""
 
     def take_turn(self) -> bool:
         """False, with nothing played, once the model is not to be asked again."""
@@ -72,13 +74,14 @@ class Player:
 
     def settle(self) -> None:
         """Wait until the picture stands still. An ending counts only once it has stood."""
-        trial, pictures = self.trial, self.trial.stage.pictures
-        may_move = trial.session.hints.busy or bool(trial.session.hints.canvases)
-        if self._is_restless:
-            self._is_restless = may_move and self._unanswered == 0
-        elif may_move or is_blank(pictures.image(trial.picture())):
-            self._is_restless = not any(self._stands_still() for _ in range(MAX_SETTLING_WAITS))
-        if trial.turns and shows_new_ending(trial.scout, trial.turns):
+        hints, screen = (
+            self.trial.session.hints,
+            frozenset(wording(t.text) for t in self.trial.text),
+        )
+        is_loading = is_blank(self.trial.stage.pictures.image(self.trial.picture()))
+        if (hints.busy or hints.canvases or is_loading) and self._comes_to_rest.get(screen, True):
+            self._comes_to_rest[screen] = self._wait_for_rest(screen in self._comes_to_rest)
+        if self._shows_ending():
             self._act(WAIT)
 
     def idle(self) -> bool:
@@ -90,11 +93,22 @@ class Player:
             self._read()
         return not has_stopped or trial.session.text != text or trial.session.hints.busy
 
-    def _stands_still(self) -> bool:
-        before = self.trial.picture()
-        self._act(WAIT)
-        is_same = same_picture(self.trial.stage.pictures, before, self.trial.picture())
-        return is_same and not self.trial.session.hints.busy
+    def _wait_for_rest(self, has_rested: bool) -> bool:
+        """A screen that runs into an ending before it ever rests is played in real time."""
+        trial, turns = self.trial, tuple(self.trial.turns)
+        for _ in range(MAX_SETTLING_WAITS):
+            before = trial.picture()
+            self._act(WAIT)
+            if not has_rested and self._shows_ending():
+                self.trial = trial.back_to(turns)
+                return False
+            is_same = same_picture(trial.stage.pictures, before, trial.picture())
+            if is_same and not trial.session.hints.busy:
+                return True
+        return False
+
+    def _shows_ending(self) -> bool:
+        return bool(self.trial.turns) and shows_new_ending(self.trial.scout, self.trial.turns)
 
     def _act(self, planned: Planned) -> None:
         self.trial.act(planned)
