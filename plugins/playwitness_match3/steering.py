@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from playwitness.actors.model.counsel import answer_to, purse_of, turns_taken
+from playwitness.actors.model.counsel import answer_to, turns_taken
 from playwitness_contracts.recording import Frame
 from playwitness_match3.choosing import richest_swaps
 from playwitness_match3.grid import Grid
@@ -34,7 +34,7 @@ def steer(
 
 def _reading(table: Table, model: str, frame: Frame, grid: Grid) -> Tiles | None:
     scout, (own,) = table.trial.scout, table.sight.read(grid, frame)
-    purse = purse_of(scout)
+    purse = scout.purse
     if is_read(own) or turns_taken(purse) >= MAX_READINGS:
         return None
     image = table.sight.pictures.image(frame.hash)

@@ -21,12 +21,6 @@ MAX_KEPT_ANSWER = 2000
 """Characters. A selection has under 400, and the raw response is kept in any case."""
 
 
-def purse_of(scout: Scout) -> Purse:
-    if scout.purse is None:
-        raise TesterError("budget_unavailable", "A model can be asked only in a roll's own play.")
-    return scout.purse
-
-
 def turns_taken(purse: Purse) -> int:
     return sum(call.role == "actor" for call in purse.calls)
 
@@ -46,7 +40,7 @@ def answer_to(purse: Purse, name: str, question: Question) -> str | None:
 
 class Counsel:
     def __init__(self, scout: Scout, name: str) -> None:
-        self._scout, self._name, self._purse = scout, name, purse_of(scout)
+        self._scout, self._name, self._purse = scout, name, scout.purse
         self._has_funds = True
 
     @property
