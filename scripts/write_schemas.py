@@ -7,6 +7,7 @@ from pathlib import Path
 from playwitness_contracts.base import Record
 from playwitness_contracts.baseline import Baseline, BaselineGate
 from playwitness_contracts.decision import Playtest
+from playwitness_contracts.evaluation import Evaluation, RunManifest
 from playwitness_contracts.judging import JudgePackage, JudgeResult
 from playwitness_contracts.pins import Lock
 from playwitness_contracts.profile import Profile
@@ -22,6 +23,8 @@ RECORDS: dict[str, type[Record]] = {
     "baseline-gate": BaselineGate,
     "convergence": Convergence,
     "decision": Playtest,
+    "evaluation": Evaluation,
+    "evaluation-run": RunManifest,
     "judge-package": JudgePackage,
     "judge-result": JudgeResult,
     "lock": Lock,

@@ -16,6 +16,7 @@ from playwitness.cli.baseline import baseline
 from playwitness.cli.check import check
 from playwitness.cli.compare import compare
 from playwitness.cli.converge import converge
+from playwitness.cli.eval import evaluate
 from playwitness.cli.judge import judge_again
 from playwitness.cli.merge import merge
 from playwitness.cli.options import (
@@ -94,6 +95,7 @@ app.command("round")(one_round)
 app.command()(converge)
 app.command()(baseline)
 app.command()(compare)
+app.command("eval")(evaluate)
 
 
 @app.command()

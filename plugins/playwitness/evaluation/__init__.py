@@ -1,0 +1,1 @@
+"""Evaluating models and their prompts on labelled samples."""
