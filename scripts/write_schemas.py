@@ -12,6 +12,10 @@ from playwitness_contracts.judging import JudgePackage, JudgeResult
 from playwitness_contracts.pins import Lock
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.recording import Take
+from playwitness_contracts.references import (
+    ReferenceAssetConsumptionManifest,
+    ReferenceAssetRegistry,
+)
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
 from playwitness_contracts.rounds import Convergence, RunRecord
@@ -29,6 +33,8 @@ RECORDS: dict[str, type[Record]] = {
     "judge-result": JudgeResult,
     "lock": Lock,
     "profile": Profile,
+    "reference-manifest": ReferenceAssetConsumptionManifest,
+    "reference-registry": ReferenceAssetRegistry,
     "result": Result,
     "run-record": RunRecord,
     "shard": ShardRecord,

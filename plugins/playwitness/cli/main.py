@@ -24,6 +24,7 @@ from playwitness.cli.options import (
     Root,
     Task,
 )
+from playwitness.cli.reference import reference
 from playwitness.cli.round import one_round
 from playwitness.cli.status import EXIT_STATUS
 from playwitness.intake.errors import UsageError
@@ -96,6 +97,7 @@ app.command()(converge)
 app.command()(baseline)
 app.command()(compare)
 app.command("eval")(evaluate)
+app.command()(reference)
 
 
 @app.command()

@@ -1,11 +1,13 @@
 """Reading a tree that someone else may be changing: no link is followed, no torn file returned."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from playwitness_contracts.verdict import TesterError
 
@@ -13,10 +15,21 @@ HAS_OPENAT = os.open in os.supports_dir_fd
 # O_NONBLOCK keeps a file that was swapped for a pipe from blocking the open.
 OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, f, 0) for f in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
+Kind = Literal["missing", "link", "not_regular", "unreadable", "oversize", "changed", "transient"]
+TRANSIENT = (errno.EAGAIN, errno.EBUSY, errno.EINTR, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
+"""Faults of a disk or a network mount, which say nothing about the file."""
+_KINDS: dict[int | None, Kind] = {errno.ENOENT: "missing", errno.ELOOP: "link"}
 
-def unreadable(path: Path, why: str) -> TesterError:
-    shown = os.fsencode(path).decode("utf-8", "backslashreplace")
-    return TesterError("artifact_unreadable", f"Cannot read {shown}: {why}.")
+
+class Unreadable(TesterError):
+    """Worded for a game. Its parts are kept for a caller that reads something else."""
+
+    def __init__(self, path: Path, kind: Kind, why: str) -> None:
+        shown = os.fsencode(path).decode("utf-8", "backslashreplace")
+        super().__init__("artifact_unreadable", f"Cannot read {shown}: {why}.")
+        self.path = path
+        self.kind = kind
+        self.why = why
 
 
 @dataclass(frozen=True)
@@ -55,7 +68,7 @@ class Folder:
         """The file's bytes, or None if there are more than `room` of them."""
         seen = self._entry(name)
         if not stat.S_ISREG(seen.st_mode):
-            raise unreadable(self.path / name, "it is not a regular file")
+            raise Unreadable(self.path / name, "not_regular", "it is not a regular file")
         with self._open(name, seen) as fd, _naming(self.path / name):
             before = os.fstat(fd)
             if before.st_size > room:
@@ -63,7 +76,7 @@ class Folder:
             with os.fdopen(fd, "rb", closefd=False) as file:
                 data = file.read(before.st_size)
             if len(data) != before.st_size or _version(os.fstat(fd)) != _version(before):
-                raise unreadable(self.path / name, "it changed while it was being read")
+                raise Unreadable(self.path / name, "changed", "it changed while it was being read")
         self._same(name, seen, self._entry(name))
         return data
 
@@ -73,9 +86,10 @@ class Folder:
     def _entry(self, name: str) -> os.stat_result:
         seen = self.look(name)
         if seen is None:
-            raise unreadable(self.path / name, "it does not exist")
+            raise Unreadable(self.path / name, "missing", "it does not exist")
         if stat.S_ISLNK(seen.st_mode):
-            raise unreadable(self.path / name, "it is a link; use what it points to, or a copy")
+            why = "it is a link; use what it points to, or a copy"
+            raise Unreadable(self.path / name, "link", why)
         return seen
 
     @contextmanager
@@ -90,7 +104,7 @@ class Folder:
 
     def _same(self, name: str, seen: os.stat_result, now: os.stat_result) -> None:
         if not os.path.samestat(seen, now) or stat.S_IFMT(seen.st_mode) != stat.S_IFMT(now.st_mode):
-            raise unreadable(self.path / name, "it was replaced while it was being read")
+            raise Unreadable(self.path / name, "changed", "it was replaced while it was being read")
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
@@ -102,4 +116,5 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise unreadable(path, (error.strerror or str(error)).lower()) from error
+        kind = "transient" if error.errno in TRANSIENT else _KINDS.get(error.errno, "unreadable")
+        raise Unreadable(path, kind, (error.strerror or str(error)).lower()) from error

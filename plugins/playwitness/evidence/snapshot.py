@@ -16,7 +16,7 @@ from playwitness.evidence.layout import (
     is_web_asset,
 )
 from playwitness.evidence.libraries import Libraries
-from playwitness.evidence.safe_read import Folder, unreadable
+from playwitness.evidence.safe_read import Folder, Unreadable
 from playwitness_contracts.base import canonical_json
 
 MAX_BYTES = 128 * 2**20
@@ -76,12 +76,12 @@ class Snapshot:
     def artifact_hash(self) -> str:
         # No file's name has a NUL, so a pin cannot be taken for a file.
         pins = {f"\0{pin.url}": canonical_json(pin) for pin in self.libraries.served}
-        return _hash({**self.files, **pins})
+        return hash_files({**self.files, **pins})
 
     @property
     def opening_hash(self) -> str:
         """The artifact hash before the game asked for anything."""
-        return _hash(self._opening)
+        return hash_files(self._opening)
 
     def asked_like(self, played: "Snapshot") -> "Snapshot":
         """A copy that has been asked for all that `played` was, so that their hashes compare."""
@@ -92,8 +92,9 @@ class Snapshot:
         return copy
 
 
-def _hash(files: Mapping[str, bytes]) -> str:
-    digest = hashlib.sha256(b"artifact-snapshot")
+def hash_files(files: Mapping[str, bytes], label: bytes = b"artifact-snapshot") -> str:
+    """Covers the label, then each length-prefixed path and content, in path byte order."""
+    digest = hashlib.sha256(label)
     for name, data in sorted((path.encode(), data) for path, data in files.items()):
         for part in (name, data):
             digest.update(len(part).to_bytes(8, "big"))
@@ -117,7 +118,7 @@ def take_snapshot(
     home = path if is_folder else path.parent
     top = root.resolve() if root else home
     if not home.is_relative_to(top):
-        raise unreadable(path, f"it is not beneath the root {top}")
+        raise Unreadable(path, "unreadable", f"it is not beneath the root {top}")
     prefix = home.relative_to(top).parts
     tree = _Tree(top, whole=prefix if is_folder else None)
     files: dict[str, bytes] = {}
@@ -145,7 +146,7 @@ class _Tree:
             folder = stack.enter_context(Folder(self._top.parent).enter(self._top.name))
             now = os.stat(self._top if folder.fd is None else folder.fd)  # noqa: PTH116
             if not (self._identity and os.path.samestat(self._identity, now)):
-                raise unreadable(self._top, "it was replaced during the run")
+                raise Unreadable(self._top, "changed", "it was replaced during the run")
             for part in parts:
                 folder = stack.enter_context(folder.enter(part))
             yield folder
@@ -174,9 +175,16 @@ class _Tree:
         return is_web_asset(parts[-1])
 
 
+def read_folder(folder: Folder) -> dict[str, bytes]:
+    """The files that a snapshot of this open folder starts with."""
+    files: dict[str, bytes] = {}
+    _read_whole(folder, (), files)
+    return files
+
+
 def _read_whole(folder: Folder, prefix: tuple[str, ...], files: dict[str, bytes]) -> None:
     if len(prefix) > MAX_DEPTH:
-        raise unreadable(folder.path, f"it is more than {MAX_DEPTH} folders deep")
+        raise Unreadable(folder.path, "oversize", f"it is more than {MAX_DEPTH} folders deep")
     for name in folder.names():
         if is_hidden(name) or name == PACKAGES:
             continue
@@ -191,14 +199,15 @@ def _read_whole(folder: Folder, prefix: tuple[str, ...], files: dict[str, bytes]
 def _keep(folder: Folder, name: str, prefix: tuple[str, ...], files: dict[str, bytes]) -> None:
     path = "/".join((*prefix, name))
     if not _is_text(path):
-        raise unreadable(folder.path / name, "its name is not UTF-8; rename it")
+        raise Unreadable(folder.path / name, "unreadable", "its name is not UTF-8; rename it")
     files[path] = _read(folder, name, _room(files))
 
 
 def _read(folder: Folder, name: str, room: int) -> bytes:
     data = folder.read(name, room)
     if data is None:
-        raise unreadable(folder.path / name, f"it takes the game past {MAX_BYTES >> 20} MiB")
+        why = f"it takes the game past {MAX_BYTES >> 20} MiB"
+        raise Unreadable(folder.path / name, "oversize", why)
     return data
 
 
