@@ -20,6 +20,7 @@ from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
 from playwitness_contracts.rounds import Convergence, RunRecord
 from playwitness_contracts.shard import ShardRecord
+from playwitness_contracts.writing import ProjectManifest
 
 RECORDS: dict[str, type[Record]] = {
     "acceptance-request": AcceptanceRequest,
@@ -35,6 +36,7 @@ RECORDS: dict[str, type[Record]] = {
     "profile": Profile,
     "reference-manifest": ReferenceAssetConsumptionManifest,
     "reference-registry": ReferenceAssetRegistry,
+    "project": ProjectManifest,
     "result": Result,
     "run-record": RunRecord,
     "shard": ShardRecord,

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, JsonValue
 from playwitness_contracts.actions import Action, Duration
 from playwitness_contracts.base import Hash, Record, content_hash
 from playwitness_contracts.recording import Fault, Viewport
+from playwitness_contracts.references import ReferenceAssetVerificationReceipt
 
 Mode = Literal["enforce", "shadow"]
 SolverMode = Literal["off", "shadow", "enforce"]
@@ -87,6 +88,8 @@ class AcceptanceRequest(Record):
     """Of what else a decision depends on: our version, the plugins, the clock and the judges."""
     idempotency_key: str | None = None
     parent_run_id: str | None = None
+    reference_receipts: tuple[ReferenceAssetVerificationReceipt, ...] = ()
+    """Acceptance's own, for the approved examples that the writer was given."""
     judged_again: str | None = None
     """The run whose takes these are, if this one played nothing."""
     acceptance_mode: Mode = "enforce"

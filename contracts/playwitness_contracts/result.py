@@ -9,6 +9,7 @@ from playwitness_contracts.decision import Failure, Playtest
 from playwitness_contracts.proof import Status
 from playwitness_contracts.request import Mode
 from playwitness_contracts.verdict import Finding, Outcome
+from playwitness_contracts.writing import Generation
 
 
 class ObligationResult(Record):
@@ -39,6 +40,8 @@ class Result(Record):
     """The rejected run that this game is a repair of."""
     cost: Decimal = Decimal(0)
     """What this run's actor and judges cost."""
+    generation: Generation | None = None
+    """Only after `create` or `modify`."""
     model: str | None = None
     """This field and the next two are copied from the batch manifest."""
     variant: str | None = None

@@ -94,6 +94,12 @@ def _enforced(case: Case) -> str:
     return "it ran in enforce mode" if played and case.latest.mode == "enforce" else ""
 
 
+def _chain_cost(case: Case) -> Decimal:
+    """A writer of ours has added up its own turns too."""
+    made = case.latest.generation
+    return made.cost if made else sum((run.cost for run in case.runs), Decimal(0))
+
+
 COUNTS: dict[Measure, Callable[[Case], bool | str | Unchecked]] = {
     "games": lambda case: True,
     "labelled": lambda case: case.labelled,
@@ -119,5 +125,5 @@ VALUES: dict[Measure, Callable[[Case], str | Unchecked | None]] = {
 }
 COSTS: dict[Measure, Callable[[Case], Decimal]] = {
     "acceptance_cost": lambda case: max(run.cost for run in case.runs),
-    "chain_cost": lambda case: sum((run.cost for run in case.runs), Decimal(0)),
+    "chain_cost": _chain_cost,
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from playwitness.acceptance import seal_evidence
-from playwitness.batch.results import RESULTS_FILE, append_result, read_results
+from playwitness.batch.results import RESULTS_FILE, append_result, read_results, write_results
 from playwitness.evidence.folder import open_run
 from playwitness.evidence.seal import SEAL
 from playwitness.intake.checker import Checker
@@ -37,7 +37,7 @@ def judge_stored(
     runs: Sequence[Stored], checker: Checker, on_result: Callable[[Result], None]
 ) -> list[Result]:
     out, results = checker.output_folder(), []
-    (out / RESULTS_FILE).write_bytes(b"")
+    write_results(out, [])
     for game_id, run_dir, cells in runs:
         results.append(_judged(game_id, run_dir, checker).model_copy(update=cells))
         append_result(out, results[-1])

@@ -23,6 +23,10 @@ def append_result(out: Path, result: Result) -> None:
         file.write(as_json(result) + "\n")
 
 
+def write_results(out: Path, results: Sequence[Result]) -> None:
+    (out / RESULTS_FILE).write_text("".join(f"{as_json(each)}\n" for each in results), "utf-8")
+
+
 def read_results(path: Path) -> list[Result]:
     """Runs are looked for beside the records, so a folder that came from another machine works."""
     file = path / RESULTS_FILE if path.is_dir() else path

@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from playwitness.batch.ledger import History, Ledger, Round, fold, folded, listed
 from playwitness.batch.ledger_lines import parse_record
+from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness_contracts.money import total_cost
 from playwitness_contracts.result import Result
@@ -38,6 +40,17 @@ class Attempt:
     tokens_out: int | None = None
     repairs: int | None = None
     infra_flags: tuple[str, ...] = ()
+    is_generated_now: bool = False
+    """If so, the same bytes as before are a new sample all the same."""
+
+
+class RoundPlan(NamedTuple):
+    model: str
+    makers: Sequence[tuple[str, Callable[[], Attempt]]]
+    """By variant."""
+    checker: Checker
+    checks: tuple[Callable[[], None], ...] = ()
+    """The writer's own, before round one."""
 
 
 class GuardrailError(Exception):
@@ -163,7 +176,8 @@ def _attempted(
     }
     if attempt.result:
         _refuse_tester_error(attempt.result, variant)
-        _refuse_an_old_game(attempt.result, variant, history)
+        if not attempt.is_generated_now:
+            _refuse_an_old_game(attempt.result, variant, history)
         fields |= _decided(attempt, attempt.result)
     return parse_record(fields, f"The record of {variant}")
 

@@ -1,14 +1,17 @@
 """The five games of a round that a generator has already written, from a batch manifest."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from playwitness.batch.ledger import folded, listed
 from playwitness.batch.ledger_lines import FIXES, parse_record
-from playwitness.batch.rounds import Attempt
+from playwitness.batch.rounds import Attempt, RoundPlan
+from playwitness.browser.sealed import SealedBrowser
+from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game, is_game
 from playwitness.intake.submission import submitted
@@ -48,6 +51,19 @@ class Written:
 
     def attempt(self, check: Callable[[Game], Result]) -> Attempt:
         return replace(self.reported, result=check(self.game) if _exists(self.game) else None)
+
+
+def already_written(
+    manifest: Path, config: Path | None, options: Mapping[str, Any], browser: SealedBrowser
+) -> RoundPlan:
+    written = written_games(manifest)
+    checker = Checker([each.game for each in written], config, options)
+
+    def check(game: Game) -> Result:
+        return checker.check(game, browser, checker.settings.clock, checker.judges)
+
+    makers = [(each.variant, partial(each.attempt, check)) for each in written]
+    return RoundPlan(written[0].model, makers, checker)
 
 
 def written_games(manifest: Path) -> list[Written]:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from playwitness.batch.results import RESULTS_FILE, as_json, read_results
+from playwitness.batch.results import RESULTS_FILE, read_results, write_results
 from playwitness.evidence.history import adopt_run
 from playwitness.evidence.layout import mark_output
 from playwitness.evidence.seal import BrokenEvidence, decode_json, encode_json, read_sealed
 from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
+from playwitness.intake.settings import NOT_OF_A_CHECK
 from playwitness.intake.submission import Shard
 from playwitness.review.index import write_index
 from playwitness_contracts.base import content_hash
@@ -23,7 +24,7 @@ MAY_DIFFER = {"out", "root", "lock", "plugins", "profiles", "resume", "allow_inc
 def shard_record(shard: Shard, ids: Sequence[str], checker: Checker) -> ShardRecord:
     settings = checker.settings
     # Paths differ between machines, so the files that they name count by their content.
-    shared = settings.model_dump(mode="json", exclude=MAY_DIFFER)
+    shared = settings.model_dump(mode="json", exclude=MAY_DIFFER | NOT_OF_A_CHECK)
     code = [checker.tester_hash(settings.clock, checker.judges), checker.plugins.registry.version]
     return ShardRecord(
         **shard._asdict(), games=tuple(sorted(ids)), settings_hash=content_hash([shared, code])
@@ -49,7 +50,7 @@ def merge(paths: Sequence[Path], out: Path) -> list[Result]:
         raise UsageError(f"{twice[0]} has a record in two folders. Leave one of them out.")
     mark_output(out)
     merged = [_copied(result, out) for result in results]
-    (out / RESULTS_FILE).write_text("".join(f"{as_json(each)}\n" for each in merged), "utf-8")
+    write_results(out, merged)
     note_shard(out, None)
     write_index(out, merged)
     return merged

@@ -27,6 +27,7 @@ from playwitness.cli.options import (
 from playwitness.cli.reference import reference
 from playwitness.cli.round import one_round
 from playwitness.cli.status import EXIT_STATUS
+from playwitness.cli.write import restore, writing
 from playwitness.intake.errors import UsageError
 
 if TYPE_CHECKING:
@@ -90,6 +91,9 @@ def _options(
 
 
 app.command()(check)
+app.command("create")(writing("create"))
+app.command("modify")(writing("modify"))
+app.command()(restore)
 app.command()(merge)
 app.command("judge")(judge_again)
 app.command("round")(one_round)

@@ -22,3 +22,7 @@ AllowInconclusive = Annotated[
     bool, Option("--allow-inconclusive", help="Exit 0 when games are only inconclusive.")
 ]
 JudgeNames = Annotated[list[str] | None, Option(metavar="NAME", help="A judge; up to two.")]
+WriterKind = Annotated[str | None, Option(metavar="codex", help="A built-in writer.")]
+WriterCommand = Annotated[
+    str | None, Option(metavar="CMD", help="Runs in the game's folder, with the prompt as input.")
+]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from playwitness.cli.options import Config, Out
+from playwitness.cli.options import Config, Out, WriterCommand, WriterKind
 from playwitness.cli.status import EXIT_STATUS
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ STOPPED_BY_A_GUARDRAIL = 1
 
 
 def one_round(
-    manifest: Annotated[Path, Argument(help="Five games, with path, model and variant.")],
+    manifest: Annotated[
+        Path, Argument(help="Five games (path, model, variant) or, with a writer, five briefs.")
+    ],
     ledger: Annotated[Path, Option(metavar="FILE", help="The model's run records.")],
     out: Out = None,
     config: Config = None,
@@ -30,37 +32,42 @@ def one_round(
     bad: Annotated[
         Path | None, Option(metavar="PATH", exists=True, help="Your game that must not.")
     ] = None,
+    writer: WriterKind = None,
+    writer_command: WriterCommand = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="With a writer: what the ledger calls it.")
+    ] = None,
 ) -> None:
-    """Run or resume one round of five games that a generator has written.
+    """Run or resume one round of five games: written already, or by a writer now.
 
     Exit status: 0 the round is saved, with any failures; 1 a guardrail; 2 usage; 4 tester error.
     """
     from playwitness.batch.ledger import Ledger
     from playwitness.batch.preflight import preflight
-    from playwitness.batch.rounds import Attempt, GuardrailError, run_round
-    from playwitness.batch.rounds_manifest import written_games
+    from playwitness.batch.rounds import GuardrailError, run_round
+    from playwitness.batch.rounds_briefs import to_be_written
+    from playwitness.batch.rounds_manifest import already_written
     from playwitness.browser.sealed import SealedBrowser
-    from playwitness.intake.checker import Checker
+    from playwitness.writer.choosing import checker_with_writer
     from playwitness_contracts.verdict import TesterError
 
-    written = written_games(manifest)
-    checker = Checker([each.game for each in written], config, {"out": out})
-    book = Ledger(ledger)
-
-    def make(variant: str) -> Attempt:
-        (one,) = (each for each in written if each.variant == variant)
-        clock = checker.settings.clock
-        return one.attempt(lambda game: checker.check(game, browser, clock, checker.judges))
-
+    book, options = Ledger(ledger), {"out": out}
     try:
         with SealedBrowser() as browser:
+            if (writer, writer_command, model) == (None, None, None):
+                plan = already_written(manifest, config, options, browser)
+            else:
+                checker = checker_with_writer([], config, options, writer, writer_command)
+                plan = to_be_written(manifest, checker, model, browser)
             records = run_round(
                 book,
-                written[0].model,
-                [each.variant for each in written],
-                make,
-                limits=checker.settings.round,
-                preflight=partial(preflight, browser, config, {"out": out}, good=good, bad=bad),
+                plan.model,
+                [variant for variant, _ in plan.makers],
+                lambda variant: dict(plan.makers)[variant](),
+                limits=plan.checker.settings.round,
+                preflight=partial(
+                    preflight, browser, config, options, good=good, bad=bad, checks=plan.checks
+                ),
                 on_record=partial(_show, as_json=as_json),
             )
     except (GuardrailError, TesterError) as error:

@@ -17,7 +17,7 @@ from playwitness.evidence.snapshot import Snapshot
 from playwitness.hookspecs import Judges
 from playwitness.intake.checker import Checker
 from playwitness.intake.games import Game
-from playwitness.intake.settings import SETTINGS_FILE
+from playwitness.intake.settings import NOT_OF_A_CHECK, SETTINGS_FILE
 from playwitness_contracts.base import Record
 from playwitness_contracts.pins import Pin
 from playwitness_contracts.recording import VirtualClock
@@ -41,7 +41,7 @@ class Parcel(Record):
     def of(cls, checker: Checker, games: tuple[str, ...]) -> Self:
         settings = checker.settings
         files = {str(path): path.read_bytes() for path in settings.own_files}
-        values = settings.model_dump(mode="json", exclude={"out", "root", "lock"})
+        values = settings.model_dump(mode="json", exclude={"out", "root", "lock", *NOT_OF_A_CHECK})
         return cls(batch=checker.spending.batch, games=games, settings=values, files=files)
 
     def unpack(self, folder: Path) -> dict[str, Any]:

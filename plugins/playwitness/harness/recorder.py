@@ -6,7 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from playwitness.batch.results import RESULTS_FILE, append_result, blocking, surviving_results
+from playwitness.batch.results import (
+    RESULTS_FILE,
+    append_result,
+    blocking,
+    surviving_results,
+    write_results,
+)
 from playwitness.batch.shards import note_shard, shard_record
 from playwitness.harness import allure_report
 from playwitness.harness.item import test_playable
@@ -137,7 +143,7 @@ class Recorder:
         out = self.checker.output_folder()
         if not self.results:
             self._seconds = {each.run_dir.name: each.seconds for each in surviving_results(out)}
-            (out / RESULTS_FILE).write_bytes(b"")
+            write_results(out, [])
             note_shard(out, self._shard)
         return out
 

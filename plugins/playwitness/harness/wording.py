@@ -6,14 +6,21 @@ from typing import Literal
 
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import Outcome
+from playwitness_contracts.writing import Generation, Stop
 
-Label = Literal["why", "where", "seen", "not seen", "note", "next", "evidence"]
+Label = Literal["why", "where", "seen", "not seen", "note", "writer", "next", "evidence"]
 
 OUTCOME_WORDS: dict[Outcome, str] = {
     "accept": "accepted",
     "reject": "rejected",
     "inconclusive": "inconclusive",
     "tester_error": "tester error",
+}
+STOPS: dict[Stop | None, str] = {
+    "turns": "with its checks still failing",
+    "seconds": "stopped at the time limit",
+    "cost": "stopped at the cost cap",
+    "error": "stopped by an error",
 }
 MAX_FINDINGS = 5
 """More would push the verdict off the screen. The evidence page has them all."""
@@ -61,9 +68,23 @@ def _details(result: Result) -> Iterator[tuple[Label, str]]:
         yield "note", finding.message
     if (more := len(result.findings) - MAX_FINDINGS) > 0:
         yield "note", f"and {more} more on the evidence page"
+    if result.generation:
+        yield from (("writer", line) for line in _generation(result.generation))
     if step := _next_step(result):
         yield "next", step
     yield "evidence", shown(result.run_dir / "evidence.html")
+
+
+def _generation(made: Generation) -> Iterator[str]:
+    work = f"{made.turns} turn{'s' * (made.turns != 1)}" + " and a repair" * made.repairs
+    cost = f"cost {made.cost.normalize():f}" if made.cost else None
+    yield ", ".join(filter(None, [work, STOPS.get(made.stopped_by), cost]))
+    if made.version is None:
+        yield "The folder holds a draft, which is not a version."
+    else:
+        yield f"The folder holds {made.version}" + ("." if made.advanced else ": nothing changed.")
+    if made.last_good not in (None, made.version):
+        yield f"`playwitness restore` on the folder brings back {made.last_good}."
 
 
 def _why(result: Result) -> str:

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from playwitness.acceptance import run_acceptance, seal_refusal
 from playwitness.browser.sealed import SealedBrowser
@@ -22,6 +23,7 @@ from playwitness.intake.games import Game
 from playwitness.intake.manifest import broken_contract
 from playwitness.intake.models import estimate, identities, models_in_use
 from playwitness.intake.plugin_settings import with_plugin_settings
+from playwitness.intake.provenance import Provenance
 from playwitness.intake.request import AUTO, build_request, read_game
 from playwitness.intake.settings import Settings, load_settings
 from playwitness.intake.typed import validated
@@ -34,6 +36,15 @@ from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import TesterError
+
+DEMANDS = (
+    "brief",
+    "interaction_binding",
+    "assets",
+    "locked_files",
+    "plugin_settings",
+    "reference_receipts",
+)
 
 Player = Callable[[AcceptanceRequest, Snapshot, Path], Run]
 """Plays a request, here or on another machine, and seals the run in the given folder."""
@@ -74,8 +85,16 @@ class Checker:
             raise UsageError(f"The settings have no [models.{settings.fallback_actor}].")
         ledger = FileLedger(settings.out / COSTS_FILE)
         self.spending = Spending(ledger, batch or new_run_id(), settings.models, settings.cost)
+        self.provenance = Provenance()
         for game in games:
             self._settings_for(game)
+
+    def derived(self, **changes: object) -> Self:
+        """The same plugins and budget, under settings that are changed and already valid."""
+        other = copy(self)
+        other.settings = self.settings.model_copy(update=changes)
+        other.judges = _judges(other.settings, self.plugins)
+        return other
 
     def check(
         self,
@@ -114,6 +133,7 @@ class Checker:
             manifest, snapshot = read_game(game, settings)
             request = build_request(game, manifest, snapshot, settings, self.plugins.registry)
             request = request.model_copy(update={"tester_hash": tester_hash})
+            request = self.provenance.applied(request, settings, self.plugins)
             if settings.resume and (run := finished_run(out, request, snapshot)):
                 return _result(game, run, _seconds_taken(run))
             run = player(request, snapshot, out)
@@ -195,10 +215,7 @@ def _refuse_another_question(asked: AcceptanceRequest, sealed: AcceptanceRequest
     """A key that was first used for a smoke check must not answer for a genre."""
     same_source = (asked.profile_source == AUTO) == (sealed.profile_source == AUTO)
     same_profile = same_source and asked.proof_profile_id in (AUTO, sealed.proof_profile_id)
-    same_demands = all(
-        getattr(asked, name) == getattr(sealed, name)
-        for name in ("brief", "interaction_binding", "assets", "locked_files", "plugin_settings")
-    )
+    same_demands = all(getattr(asked, name) == getattr(sealed, name) for name in DEMANDS)
     if asked.idempotency_key and not (same_profile and same_demands):
         raise broken_contract(
             f"The key {asked.idempotency_key!r} was already used for this game with another "

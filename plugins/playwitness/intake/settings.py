@@ -14,8 +14,11 @@ from playwitness_contracts.base import Record
 from playwitness_contracts.models import CostCaps, ModelConfig
 from playwitness_contracts.obligations import spelt
 from playwitness_contracts.recording import VirtualClock
+from playwitness_contracts.references import ReferenceTrust
 from playwitness_contracts.request import AcceptanceRequest, GamePath, Mode, SolverMode, Words
 from playwitness_contracts.rounds import RoundLimits
+from playwitness_contracts.service import ServiceLimits
+from playwitness_contracts.writing import WriterSettings
 
 SETTINGS_FILE = "playwitness.toml"
 PYPROJECT = "pyproject.toml"
@@ -29,6 +32,10 @@ TypedHash = Annotated[
     StringConstraints(strip_whitespace=True, to_lower=True),
     spelt("[0-9a-f]{64}", "write the file's SHA-256, as sha256sum prints it"),
 ]
+
+
+NOT_OF_A_CHECK = {"round", "writer", "references", "reference_policy", "serve"}
+"""Settings that only other commands read."""
 
 
 class Settings(Record):
@@ -60,6 +67,10 @@ class Settings(Record):
     models: dict[ModelName, ModelConfig] = Field(default_factory=dict)
     cost: CostCaps = CostCaps()
     round: RoundLimits = RoundLimits()
+    writer: WriterSettings = WriterSettings()
+    references: ReferenceTrust = ReferenceTrust()
+    reference_policy: Name | None = None
+    serve: ServiceLimits = ServiceLimits()
 
     @property
     def own_files(self) -> tuple[Path, ...]:
@@ -126,7 +137,9 @@ def _anchored(settings: Settings, base: Path) -> Settings:
     def beneath(path: Path | str) -> Path:
         return absolute(base / Path(path).expanduser())
 
+    trust = settings.references
     paths = {
+        "references": trust.model_copy(update={"root": trust.root and beneath(trust.root)}),
         "out": beneath(settings.out),
         "lock": beneath(settings.lock),
         "root": settings.root and beneath(settings.root),

@@ -8,6 +8,7 @@ from itertools import groupby
 from playwitness.decision.assets import ASSET_GATE, NOT_DRAWN
 from playwitness.decision.guards import telling_gate
 from playwitness.evidence.folder import Evidence
+from playwitness.evidence.redaction import without_secrets
 from playwitness.evidence.seal import encode_text
 from playwitness.review.rolls import deciding_roll, obligation_statuses
 from playwitness.review.wording import describe_action, describe_place, describe_viewport
@@ -25,8 +26,6 @@ FACTS_BYTES = 760
 GATES_BYTES = 1150
 """The figures of a failed gate say more than the steps do, so they get most of the room."""
 
-SECRET = re.compile(r"\b(?=[\w-]*\d)(?:[\w-]{32,}|(?:sk-|gh._|AKIA)[\w-]{16,})", re.ASCII)
-"""Generated games sometimes hold an API key, and its line may be the one that failed."""
 FOLDERS = re.compile(r"(?<![\w:/.])(?:[A-Za-z]:)?[/\\](?:[^\s/\\:]+(?: [^\s/\\:]+)?[/\\])*(?=\S)")
 """The part of an absolute path before its last name."""
 
@@ -179,7 +178,8 @@ def _references(recording: Recording) -> list[str]:
 
 def _quote(text: str, room: int = LINE_BYTES) -> str:
     """One line of data, as a JSON string in a code span that nothing inside it can close."""
-    text = SECRET.sub("[redacted]", text[: 2 * room])
+    # Generated games sometimes hold an API key, and its line may be the one that failed.
+    text = without_secrets(text[: 2 * room])
     kept = ""
     for character in text:
         piece = json.dumps(character, ensure_ascii=not character.isprintable())[1:-1]

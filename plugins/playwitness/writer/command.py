@@ -1,0 +1,111 @@
+"""Any command as the writer. It runs in the game's folder, with its prompt on standard input."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import ValidationError
+
+from playwitness.evidence.redaction import redact
+from playwitness.evidence.seal import encode_text
+from playwitness.writer.protocol import OutOfBounds, Reply
+from playwitness_contracts.verdict import TesterError
+from playwitness_contracts.writing import WriterUsage
+
+MAX_REPLY_BYTES = 4000
+MAX_ERROR_BYTES = 400
+"""Both are taken from the end, where an agent sums up."""
+
+
+class Command:
+    name = "command"
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+
+    def check(self) -> None:
+        """Only the shell can tell what a command line needs."""
+
+    @contextmanager
+    def thread(self, workspace: Path, instructions: str) -> Iterator["_Thread"]:
+        yield _Thread(self._command, workspace, instructions)
+
+
+class _Thread:
+    """A command remembers nothing, so each turn is given all that went before."""
+
+    def __init__(self, command: str, workspace: Path, instructions: str) -> None:
+        self._command, self._workspace = command, workspace
+        self._said = [instructions]
+        self._turns = 0
+
+    def turn(self, message: str, *, seconds: float, funds: Decimal) -> Reply:
+        self._turns += 1
+        self._said.append(f"# Message {self._turns}\n\n{message}")
+        with TemporaryDirectory(prefix="playwitness-") as name:
+            files = Path(name)
+            (files / "prompt").write_bytes(encode_text("\n\n".join(self._said) + "\n"))
+            status = self._run(files, seconds, funds)
+            usage = _usage(files / "usage")
+            reply = Reply(_tail(files / "out", MAX_REPLY_BYTES), usage.cost, usage.tokens_out)
+            if status is None:
+                raise OutOfBounds("seconds", reply)
+            if status:
+                raise _failure(status, _tail(files / "err", MAX_ERROR_BYTES) or reply.text)
+        self._said.append(f"# Your reply {self._turns}\n\n{reply.text}")
+        return reply
+
+    def _run(self, files: Path, seconds: float, funds: Decimal) -> int | None:
+        """None if time ran out. Whatever it left running is ended, so that the files hold still."""
+        told = {"TURN": self._turns, "USAGE": files / "usage", "FUNDS": f"{funds:f}"}
+        with (
+            (files / "prompt").open("rb") as prompt,
+            (files / "out").open("wb") as out,
+            (files / "err").open("wb") as err,
+            subprocess.Popen(
+                self._command,
+                shell=True,
+                cwd=self._workspace,
+                env=os.environ | {f"PLAYWITNESS_{key}": str(value) for key, value in told.items()},
+                stdin=prompt,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            ) as process,
+        ):
+            try:
+                return process.wait(seconds)
+            except subprocess.TimeoutExpired:
+                return None
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+
+def _tail(file: Path, most: int) -> str:
+    """More is read than is kept, so that the cut leaves no half of a key unrecognised."""
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - 4 * most))
+        return redact(stream.read(4 * most).decode("utf-8", "replace"))[-most:].strip()
+
+
+def _usage(file: Path) -> WriterUsage:
+    try:
+        text = file.read_text("utf-8-sig", "replace") if file.is_file() else "{}"
+        return WriterUsage.model_validate_json(text)
+    except ValidationError:
+        form = '{"cost": 0.25, "tokens_out": 9000}'
+        reason = f"The writer's PLAYWITNESS_USAGE file cannot be read. Write it as {form}."
+        raise TesterError("writer_process_exit", reason) from None
+
+
+def _failure(status: int, said: str) -> TesterError:
+    advice = "It runs in the game's folder, so name its own files by their full paths."
+    words = f" It said: {said[-MAX_ERROR_BYTES:]}" if said else ""
+    reason = f"The writer command ended with status {status}. {advice}{words}"
+    return TesterError("writer_process_exit", reason)
