@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -13,15 +14,17 @@ import numpy as np
 import psutil
 import pytest
 
+from playwitness.api import create
 from playwitness.writer.codex import Codex
 from playwitness.writer.codex.tools import PAGE_CHARS
 from playwitness.writer.protocol import OutOfBounds, Reply
 from playwitness_contracts.codex import CodexSettings
 from playwitness_contracts.verdict import TesterError
-from tests.support import codex_server
+from tests.support import codex_server, tally
 from tests.support.codex_processes import has_ended
 from tests.support.codex_provider import Failing, added, calling, patching, providing, replaced
 from tests.support.model_servers import KEY
+from tests.support.writers import Studio
 
 pytestmark = pytest.mark.skipif(not shutil.which("codex"), reason="codex is not on PATH")
 
@@ -43,6 +46,37 @@ def real(workspace, monkeypatch):
                 yield codex, provider.requests
 
     return thread
+
+
+def test_a_broken_draft_is_mended_from_the_feedback_and_accepted(tmp_path, workspace, monkeypatch):
+    def look_at_the_screenshot(request):
+        path = re.search(r'"screenshot": "(.*?)"', request.said_by("user")[-1])[1]
+        return calling("read_file", {"path": path}, shown_by="image")(request)
+
+    draft = [added("index.html", tally.PAGE), added("game.js", f"board.start();\n{tally.SCRIPT}")]
+    turns = [
+        [patching(*draft), patching(added("../sibling/a.js", "no")), "Written."],
+        [patching(replaced("game.js", "board.start();", "grid.start();")), "Renamed."],
+        [patching(replaced("game.js", "grid.start();", "")), look_at_the_screenshot, "Mended."],
+    ]
+    monkeypatch.setenv("CODEX_TEST_KEY", KEY)
+    with providing(*(step for turn in turns for step in turn)) as provider:
+        table = {"base_url": provider.url, "key_env": "CODEX_TEST_KEY", **PRICES}
+        lines = ["[writer.codex]", *(f"{name} = {value!r}" for name, value in table.items())]
+        config = Studio(tmp_path, settings="\n".join(lines)).config
+        result = create(workspace, "A counter", writer="codex", profile="tally", config=config)
+    made, last = result.generation, provider.requests[-1]
+    assert (result.outcome, made.turns, made.repairs) == ("accept", 3, 0)
+    assert (made.cost, made.reply) == (8 * COST_OF_A_STEP, "Mended.")
+    brief, second, third = last.said_by("user")
+    assert brief == "A counter"
+    assert "board is not defined" in second
+    assert "grid is not defined" in third
+    assert '"input_image"' in json.dumps(last.body["input"][-1])
+    assert len({request.headers["thread-id"] for request in provider.requests}) == 1
+    assert list((tmp_path / "sibling").iterdir()) == []
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert KEY.encode() not in stored + json.dumps(last.body).encode()
 
 
 @pytest.mark.parametrize("model", [None, "gpt-5.5"], ids=["scripted tools", "direct tools"])

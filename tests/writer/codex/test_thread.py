@@ -137,6 +137,7 @@ def test_each_failure_has_its_subtype_and_advice_and_none_of_the_raw_error(
     fake, monkeypatch, capfd, steps, subtype, advice
 ):
     monkeypatch.setattr(connection, "MAX_LINE_BYTES", 100_000)
+    monkeypatch.setattr(connection, "EXIT_SECONDS", 0.1)
     with pytest.raises(TesterError, match=advice) as raised:
         fake.turn(*steps, diagnostics=str(fake.folder / "notes"))
     assert raised.value.verdict.subtype == f"writer_{subtype}"
@@ -213,7 +214,7 @@ def test_ctrl_c_leaves_no_process_and_no_home(fake):
 
 def test_the_key_is_in_one_variable_and_nowhere_else(fake, workspace, monkeypatch):
     monkeypatch.setenv("ANOTHER_SECRET", "kept-from-codex")
-    (workspace / "game.js").write_text(f"// {KEY}")
+    (workspace / "game.js").write_text(f"// {KEY} kept-from-codex")
     steps = [calls("read_file", path="game.js"), says(f"It was {KEY}."), ends()]
     notes = fake.folder / "notes"
     with fake.thread(steps, instructions=f"Rules {KEY}", diagnostics=str(notes)) as codex:

@@ -27,6 +27,15 @@ def test_files_are_written_edited_listed_and_read(desk, workspace):
     assert call(desk, "read_file", path="js/游戏.js") == (True, "let a = 1;\r\nlet b = 2;\r\n")
 
 
+def test_of_the_harnesss_own_files_only_screenshots_can_be_read_and_none_written(desk, workspace):
+    (workspace / ".playwitness").mkdir()
+    for name in ("frame.png", "project.json"):
+        (workspace / ".playwitness" / name).write_bytes(b"abc")
+    assert call(desk, "read_file", path=".playwitness/frame.png")[1] == "data:image/png;base64,YWJj"
+    assert call(desk, "read_file", path=".playwitness/project.json")[0] is False
+    assert call(desk, "write_file", path=".playwitness/frame.png", text="")[0] is False
+
+
 def test_one_very_long_line_is_read_whole_by_following_the_offsets(desk, workspace):
     text = ",".join(map(str, range(PAGE_CHARS)))
     (workspace / "min.js").write_text(text)

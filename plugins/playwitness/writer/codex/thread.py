@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from playwitness.evidence.redaction import redact
 from playwitness.models.keys import Key
 from playwitness.writer.codex import isolation, tools
 from playwitness.writer.codex.connection import Connection, Message
@@ -64,8 +65,9 @@ class CodexThread:
             message = RESTARTED + message if self._has_spoken else message
         self._has_spoken = True
         connection, thread_id, meter = self._live
-        turn = Turn(connection, thread_id, Desk(self._workspace, self._redact), meter)
-        return turn.run(self._redact(message), deadline, funds)
+        desk = Desk(self._workspace, lambda text: redact(self._without_key(text)))
+        turn = Turn(connection, thread_id, desk, meter)
+        return turn.run(self._without_key(message), deadline, funds)
 
     def _start(self) -> _Live:
         connection = self._launch()
@@ -90,7 +92,7 @@ class CodexThread:
             self._settings.program,
             self._workspace,
             isolation.environment(home, provider, self._key),
-            Diagnostics(self._settings.diagnostics, self._redact),
+            Diagnostics(self._settings.diagnostics, self._without_key),
         )
         self._cleanup.callback(connection.close)
         return connection
@@ -100,17 +102,17 @@ class CodexThread:
             "sandbox": "workspace-write",
             "ephemeral": True,
             "model": self._settings.model,
-            "baseInstructions": self._redact(self._instructions),
+            "baseInstructions": self._without_key(self._instructions),
             # Codex explains its patches only in the base instructions, which ours replace.
             "developerInstructions": tools.GUIDE,
             "dynamicTools": tools.specifications(),
         }
 
-    def _redact(self, text: str) -> str:
+    def _without_key(self, text: str) -> str:
         return self._key.redact(text) if self._key else text
 
     def _redacted(self, reply: Reply) -> Reply:
-        return reply._replace(text=self._redact(reply.text))
+        return reply._replace(text=self._without_key(reply.text))
 
 
 def _call(connection: Connection, method: str, params: Message) -> Message:

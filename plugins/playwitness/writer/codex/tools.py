@@ -11,16 +11,21 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
 
+from playwitness.evidence.redaction import REDACTED
+from playwitness.writer.project import STATE
+from playwitness.writer.prompt import SENSITIVE
+
 MAX_FILE_BYTES = 8 * 2**20
 """Larger than any game's script or sprite sheet."""
 PAGE_CHARS = 12_000
 """Codex cuts the middle out of a tool's answer at 40,000 bytes, and Chinese takes three each."""
 IMAGE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp", ".gif": "gif"}
 
-GUIDE = """\
-There is no shell and no network. Paths are relative to the game's folder; nothing outside it and \
-no hidden file can be used. Read with list_files and read_file. Edit with edit_file and \
-write_file, or with apply_patch if you have it. A patch looks like this:
+GUIDE = f"""\
+There is no shell and no network. Paths are relative to the game's folder; nothing outside it can \
+be used, and no hidden file but the screenshots in {STATE}/. Read with list_files and read_file. \
+{REDACTED} stands for text that is still in the file, so edit around it and never write it back. \
+Edit with edit_file and write_file, or with apply_patch if you have it. A patch looks like this:
 
 *** Begin Patch
 *** Add File: new.js
@@ -42,20 +47,21 @@ class Refusal(Exception):
     """Its text is for the model."""
 
 
-def confined(workspace: Path, name: str) -> Path:
+def confined(workspace: Path, name: str, *, to_read: bool = False) -> Path:
     """Hidden names are out, as .codex and .git can start programs and .env holds keys."""
     try:
         path = (workspace / name).resolve()
         parts = path.relative_to(workspace).parts
     except (ValueError, RuntimeError, OSError):
         raise Refusal("That path is not inside the game's folder.") from None
-    if any(map(_is_private, parts)):
+    is_screenshot = to_read and parts[:1] == (STATE,) and path.suffix == ".png"
+    if any(map(_is_private, parts)) and not is_screenshot:
         raise Refusal("Hidden and private files cannot be used.")
     return path
 
 
 def _is_private(name: str) -> bool:
-    return name.startswith(".") or name.lower() == "auth.json"
+    return name.startswith(".") or SENSITIVE.search(name) is not None
 
 
 class Tool(BaseModel, defer_build=True):
@@ -88,7 +94,7 @@ class ReadFile(Tool):
     offset: int = Field(default=0, ge=0, description="The character to start at.")
 
     def run(self, workspace: Path, redact: Redact) -> Content:
-        data = _read(path := confined(workspace, self.path))
+        data = _read(path := confined(workspace, self.path, to_read=True))
         if kind := IMAGE_TYPES.get(path.suffix.lower()):
             address = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
             return {"type": "inputImage", "imageUrl": address}
