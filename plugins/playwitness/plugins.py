@@ -107,7 +107,10 @@ class Plugins:
         return moves
 
     def guess(self, trial: "Trial") -> str | None:
-        with _blaming("A plugin's playwitness_guess"):
+        from playwitness.actors.scout import Broke
+
+        # The game may fail while a plugin tries it out, which is no fault of the plugin's.
+        with _blaming("A plugin's playwitness_guess", but_for=(Broke,)):
             profile_id: str | None = self._manager.hook.playwitness_guess(trial=trial)
         return profile_id
 
@@ -210,10 +213,12 @@ def _named(kind: str, name: str, offered: Sequence[Named]) -> Named:
 
 
 @contextmanager
-def _blaming(who: str) -> Iterator[None]:
+def _blaming(who: str, but_for: tuple[type[Exception], ...] = ()) -> Iterator[None]:
     try:
         yield
     except TesterError:  # Such as the browser's failure under a plugin's guess.
+        raise
+    except but_for:
         raise
     except Exception as error:
         reason = f"{who} cannot be used: {type(error).__name__}: {error}"

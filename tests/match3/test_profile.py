@@ -111,6 +111,11 @@ def test_a_board_of_another_kind_costs_one_look(chromium, monkeypatch):
     assert len(looks) == 1
 
 
+def test_a_game_that_crashes_while_its_board_is_tried_is_no_plugin_error(chromium, tmp_path):
+    crashing = changed(tmp_path, SILENT, (CLICK, "button.onclick = () => null.swap();"))
+    assert guess(chromium, crashing) == "play-loop"
+
+
 def guess(chromium, game):
     stage = Stage(chromium, take_snapshot(game), VirtualClock())
     request = request_for("play-loop", PLUGINS.registry)

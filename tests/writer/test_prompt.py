@@ -69,4 +69,5 @@ def test_ordinary_game_code_is_left_as_it_is():
     code.append(
         'if (e.key === "ArrowLeft") token = { kind_token: "ruby-gem" }; fetch("/assets/a.png")'
     )
+    code.append(f'const level = "{"w0012p" * 8}";')
     assert [redact(text) for text in code] == code

@@ -7,6 +7,8 @@ REDACTED = "[redacted]"
 MIN_SECRET_CHARS = 8
 """A shorter value of a variable would also be found in ordinary words."""
 MIN_TOKEN_CHARS = 32
+MIN_TOKEN_VARIETY = 10
+"""Different characters. A level's map is as long as a key, but has few."""
 
 SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE", re.IGNORECASE)
 WORD = re.compile(r"[\w-]{16,}", re.ASCII)
@@ -50,5 +52,6 @@ def redact(text: str) -> str:
 
 
 def _is_token(word: str) -> bool:
-    is_long = len(word) >= MIN_TOKEN_CHARS and not SVG_PATH.fullmatch(word)
+    is_varied = len(set(word)) >= MIN_TOKEN_VARIETY and not SVG_PATH.fullmatch(word)
+    is_long = len(word) >= MIN_TOKEN_CHARS and is_varied
     return any(map(str.isdigit, word)) and (is_long or ISSUED.search(word) is not None)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.decision.assets import ASSET_GATE
 from playwitness.evidence.layout import index_page
+from playwitness.evidence.seal import SEAL
 from playwitness.intake.checker import Checker
 from playwitness.intake.settings import Settings
 from playwitness.writer.project import STATE
@@ -35,15 +36,8 @@ class Inspection:
     gap: str | None = None
     """What is lacking before a browser need be opened."""
     preview: Result | None = None
-    gates: Result | None = None
-    """The run under the request's own profile, if that has gates of its own."""
-
-    @property
-    def failure(self) -> Result | None:
-        """The run that keeps the writer from finishing."""
-        if self.preview and _is_hard_failure(self.preview):
-            return self.preview
-        return self.gates if self.gates and not self.gates.accepted else None
+    failure: Result | None = None
+    """The run that keeps the writer from finishing: a preview, or one with the profile's gates."""
 
     @property
     def is_green(self) -> bool:
@@ -64,14 +58,20 @@ class Inspector:
             files = read_files(self._terms.game.path)
         except TesterError:  # The preview meets it again, and seals it.
             files = None
-        if files is not None and files == self._last.files and self._last.preview:
+        last = self._last.preview if self._last.is_green else None
+        if last and files == self._last.files and (last.run_dir / SEAL).is_file():
             return self._last
         if files is not None and not is_last and (gap := self._gap(files)):
             return Inspection(files, gap)
-        self._last = Inspection(files, preview=(preview := self._run(self._previewing)))
-        if self._last.is_green and self._has_gates(preview):
-            self._last = Inspection(files, preview=preview, gates=self._run(self._gated))
+        preview = self._run(self._previewing)
+        self._last = Inspection(files, preview=preview, failure=self._failure(preview))
         return self._last
+
+    def _failure(self, preview: Result) -> Result | None:
+        if _is_hard_failure(preview):
+            return preview
+        gated = self._run(self._gated) if self._has_gates(preview) else None
+        return gated if gated and not gated.accepted else None
 
     def _gap(self, files: Files) -> str | None:
         manifest = self._terms.manifest
