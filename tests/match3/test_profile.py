@@ -14,7 +14,7 @@ from playwitness.verification import verify
 from playwitness_contracts.recording import VirtualClock
 from playwitness_match3.table import Table
 from tests.support.checking import check_with
-from tests.support.defects import ROOT
+from tests.support.defects import ROOT, defects
 from tests.support.gems import SILENT, changed
 from tests.support.scripted import request_for
 
@@ -112,7 +112,7 @@ def test_a_board_of_another_kind_costs_one_look(chromium, monkeypatch):
 
 
 def test_a_game_that_crashes_while_its_board_is_tried_is_no_plugin_error(chromium, tmp_path):
-    crashing = changed(tmp_path, SILENT, (CLICK, "button.onclick = () => null.swap();"))
+    crashing = defects("plain")["flapper-crash-on-game-over"].plant(tmp_path)
     assert guess(chromium, crashing) == "play-loop"
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import string
 
 REDACTED = "[redacted]"
 MIN_SECRET_CHARS = 8
@@ -53,5 +54,9 @@ def redact(text: str) -> str:
 
 def _is_token(word: str) -> bool:
     is_varied = len(set(word)) >= MIN_TOKEN_VARIETY and not SVG_PATH.fullmatch(word)
-    is_long = len(word) >= MIN_TOKEN_CHARS and is_varied
+    is_long = len(word) >= MIN_TOKEN_CHARS and (is_varied or _is_hex(word))
     return any(map(str.isdigit, word)) and (is_long or ISSUED.search(word) is not None)
+
+
+def _is_hex(word: str) -> bool:
+    return not word.isdigit() and set(word) <= set(string.hexdigits)
