@@ -109,6 +109,10 @@ class Profile(Record):
     """By default, the id up to its first dot."""
     template_route: Name
     """By default, the genre."""
+    extends: Name | None = None
+    """The genre whose events, obligations and rules this profile takes over."""
+    also_requires: tuple[Name, ...] = ()
+    """Those of that genre's optional obligations that are always required here."""
     description: str = ""
     viewport: Viewport = MOBILE
     also_at: Viewport | None = None
@@ -168,14 +172,22 @@ class Profile(Record):
         _distinct("event", (event.type for event in self.events))
         for event in self.events:
             _distinct(f"in {event.type}, field", (field.name for field in event.fields))
+        prefix = f"{self.extends or self.genre}."
         for event_type in [*(e.type for e in self.events), *(t for t, _ in self.paths_read())]:
-            if not self.witnessed and not event_type.startswith(f"{self.genre}."):
-                raise ValueError(f"event {event_type!r} must start with '{self.genre}.'")
+            if not self.witnessed and not event_type.startswith(prefix):
+                raise ValueError(f"event {event_type!r} must start with {prefix!r}")
         for event_type, path in self.paths_read() if self.events else ():
             if (spec := self.event(event_type)) is None:
                 raise ValueError(f"event {event_type!r} is used but is not among the events")
             if path and field_of(path) not in {field.name for field in spec.fields}:
                 raise ValueError(f"path {path!r} names no field of {event_type}")
+        return self
+
+    @model_validator(mode="after")
+    def _also_requires_what_it_has(self) -> Self:
+        required = {each.id for each in self.obligations if each.default_required and self.extends}
+        if unknown := [name for name in self.also_requires if name not in required]:
+            raise ValueError(f"also_requires {unknown[0]!r}, which no extended profile has")
         return self
 
     @model_validator(mode="after")
@@ -187,7 +199,7 @@ class Profile(Record):
         briefs, interactions = self.brief_optional_rules, self.interaction_optional_rules
         by_brief = sorted({name for rule in briefs for name in rule.require_obligation_ids})
         promoted = by_brief + [n for rule in interactions for n in rule.require_obligation_ids]
-        if unknown := [name for name in promoted if name not in optional]:
+        if unknown := [n for n in promoted if n not in (*optional, *self.also_requires)]:
             raise ValueError(f"a rule promotes {unknown[0]!r}, not an optional obligation here")
         _distinct("promoted by an interaction, obligation", promoted)
         _distinct("interaction", (rule.interaction_profile_id for rule in interactions))

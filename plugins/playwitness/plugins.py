@@ -25,7 +25,7 @@ from playwitness.hookspecs import (
     Witness,
     hookimpl,
 )
-from playwitness.proof.registry import Registry, load_profile
+from playwitness.proof.registry import Registry, load_profiles
 from playwitness.proof.required import resolve
 from playwitness_contracts.base import Record
 from playwitness_contracts.request import AcceptanceRequest
@@ -70,7 +70,7 @@ class Plugins:
     @cached_property
     def registry(self) -> Registry:
         paths = [*self._contributed("playwitness_profiles"), *self._profiles]
-        return Registry([load_profile(Path(path)) for path in paths])
+        return Registry(load_profiles(map(Path, paths)))
 
     @property
     def tables(self) -> dict[str, type[Record]]:

@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from playwitness_match3.players import LevelPlayer, RulesPlayer
 
 PROFILE = "match3"
+STANDARD = "match3-standard"
 INTERACTION = "match3.orthogonal-swap"
 
 
 @hookimpl
 def playwitness_profiles() -> list[Path]:
-    return [Path(__file__).with_name("match3.toml")]
+    return [Path(__file__).with_name(f"{name}.toml") for name in (PROFILE, STANDARD)]
 
 
 @hookimpl
@@ -63,7 +64,7 @@ def playwitness_witnesses(profile_id: str) -> list[Witness]:
 
 @hookimpl
 def playwitness_gates(profile_id: str, interaction_id: str | None) -> list[Gate]:
-    if profile_id != PROFILE and interaction_id != INTERACTION:
+    if profile_id not in (PROFILE, STANDARD) and interaction_id != INTERACTION:
         return []
     from playwitness_match3.gates import RulesGate, SpecialtyGate
 
@@ -95,4 +96,4 @@ def _player(request: AcceptanceRequest) -> RulesPlayer | LevelPlayer:
 
 
 def _is_match3(request: AcceptanceRequest) -> bool:
-    return request.proof_profile_id == PROFILE or request.interaction_id == INTERACTION
+    return request.proof_profile_id in (PROFILE, STANDARD) or request.interaction_id == INTERACTION

@@ -29,7 +29,7 @@ def guess_profile(
     if fallback is None:
         raise TesterError("registry_error", "No profile is a fallback. Name one with --profile.")
     stage, reporter = replace(stage, seed=request.seed), Reporter(request, fallback, registry)
-    genres = [each for each in registry.profiles if not each.witnessed]
+    genres = [each for each in registry.profiles if not (each.witnessed or each.extends)]
     owners = {event.type: genre.id for genre in genres for event in genre.event_specs}
     named = [adapter.event for adapter in request.adapters]
     if not named and CHANNEL in (source := _source(stage)):

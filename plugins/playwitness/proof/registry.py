@@ -2,7 +2,8 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
@@ -15,18 +16,59 @@ from playwitness_contracts.profile import Profile
 from playwitness_contracts.verdict import TesterError
 
 MAX_REPORTED_ERRORS = 5  # One slip often causes several; the first few show it.
+OWN_KEYS = {"id", "genre", "template_route", "description", "notes", "extends", "also_requires"}
+"""All that an extending profile may set. The rest is the extended profile's."""
 
 
-def load_profile(path: Path | str) -> Profile:
+def load_profiles(paths: Iterable[Path]) -> list[Profile]:
+    """A profile may extend any other of these that extends none."""
+    tables = [(path, _read(path)) for path in paths]
+    bases = [load_profile(path) for path, table in tables if "extends" not in table]
+    return bases + [load_profile(path, bases) for path, table in tables if "extends" in table]
+
+
+def load_profile(path: Path | str, bases: Sequence[Profile] = ()) -> Profile:
     """Read one profile's TOML file."""
+    table = _read(path)
+    with _blaming(path):
+        return Profile.model_validate(_extended(table, bases) if "extends" in table else table)
+
+
+def _read(path: Path | str) -> dict[str, Any]:
+    with _blaming(path):
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+
+
+def _extended(table: dict[str, Any], bases: Sequence[Profile]) -> dict[str, Any]:
+    found = [each for each in bases if each.genre == table["extends"]]
+    if len(found) != 1:
+        raise ValueError(f"extends must be the genre of one profile, not {table['extends']!r}")
+    if foreign := sorted(table.keys() - OWN_KEYS):
+        raise ValueError(f"with extends, use only {', '.join(sorted(OWN_KEYS))}, not {foreign[0]}")
+    base, also = found[0], table.get("also_requires")
+    obligations = [
+        each.model_copy(update={"default_required": True})
+        if isinstance(also, list) and each.id in also
+        else each
+        for each in base.obligations
+    ]
+    inherited = {key: value for key, value in base if key not in OWN_KEYS}
+    return {**inherited, "obligations": obligations, "fallback": False, **table}
+
+
+@contextmanager
+def _blaming(path: Path | str) -> Iterator[None]:
     try:
-        return Profile.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+        yield
+        return
     except ValidationError as error:
         problem = "; ".join(map(_explain, _causes(error)))
     except UnicodeDecodeError:
         problem = "it is not UTF-8 text. Save it as UTF-8"
     except tomllib.TOMLDecodeError as error:
         problem = f"it is not valid TOML: {error}"
+    except ValueError as error:
+        problem = str(error)
     except OSError as error:
         problem = f"it cannot be read: {error.strerror}"
     raise TesterError("registry_error", f"Profile {path}: {problem}.")
@@ -90,8 +132,9 @@ class Registry:
 
 
 def _refuse_clashes(profiles: tuple[Profile, ...]) -> None:
-    briefs = [rule.id for profile in profiles for rule in profile.brief_optional_rules]
-    interactions = [(p.genre, rule) for p in profiles for rule in p.interaction_optional_rules]
+    bases = [profile for profile in profiles if not profile.extends]
+    briefs = [rule.id for profile in bases for rule in profile.brief_optional_rules]
+    interactions = [(p.genre, rule) for p in bases for rule in p.interaction_optional_rules]
     bound = {(genre, rule.interaction_profile_id) for genre, rule in interactions}
     names = {
         "Two profiles have the id": [profile.id for profile in profiles],
