@@ -1,6 +1,6 @@
 """Raw evidence: what the browser did and showed, before anything is concluded from it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, model_validator
 
@@ -147,6 +147,28 @@ class Environment(Record):
     """Wall time to each stage of start-up. It is diagnostic and decides nothing."""
 
 
+class Moment(NamedTuple):
+    """When to take a sample. The offset may run on into later actions."""
+
+    action: int
+    """The index of the action from whose start it counts, or -1 for the end of the boot."""
+    offset_ms: int
+    picture: bool = True
+
+
+class Sample(Record):
+    action: int
+    offset_ms: int
+    at_ms: float
+    frame: Frame | None
+    reading: str
+    """What the gate's page probe said, as JSON."""
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.action, self.offset_ms, self.frame is not None)
+
+
 class Recording(Record):
     """One page, from its load to its last action."""
 
@@ -167,6 +189,9 @@ class Recording(Record):
     """The game's own files that a Canvas 2D or WebGL call drew on a visible canvas, by path."""
     shown_images: tuple[str, ...] = ()
     """Those that were only a visible `<img>`."""
+    samples: tuple[Sample, ...] = ()
+    is_live: bool = False
+    """It ran in real time, so it cannot be replayed."""
 
     @property
     def actions(self) -> tuple[Action, ...]:

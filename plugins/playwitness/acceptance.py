@@ -84,8 +84,8 @@ def run_acceptance(
 
 
 def seal_evidence(evidence: Evidence, plugins: Plugins, out: Path) -> Run:
-    written = documents(evidence, plugins.feedback(evidence), plugins.audit(evidence))
-    return seal_run(out, evidence, written)
+    theirs = (plugins.feedback(evidence), plugins.audit(evidence), plugins.figures(evidence))
+    return seal_run(out, evidence, documents(evidence, *theirs))
 
 
 def seal_refusal(

@@ -94,6 +94,7 @@ class Assessor:
                 take, proof = best.take, self._proof(roll_id, best)
                 proof["gates"] += asset_gates(self.request.assets, recordings)
                 findings += (*asset_findings(self.request.assets, recordings), *best.findings)
+                findings += tuple(self.gating.findings(self.case(best)))
                 deaf = [each.take.recording.viewport for each in readings if not each.responded]
                 findings += tuple(unanswered_input(v.touch) for v in deaf if best.responded)
         except TesterError as error:

@@ -1,6 +1,6 @@
 """Runs the gates that read more than the judges do: side runs, and the game's files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -9,8 +9,9 @@ from playwitness.decision.locked import LOCKED_GATE, locked_gate
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.hookspecs import Case, GateSet, SideRun
 from playwitness_contracts.decision import Floor, GateResult
+from playwitness_contracts.recording import Recording
 from playwitness_contracts.request import AcceptanceRequest
-from playwitness_contracts.verdict import TesterError
+from playwitness_contracts.verdict import Finding, TesterError
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Gating:
     request: AcceptanceRequest
     sets: Sequence[GateSet]
     snapshot: Snapshot
+    findings: Callable[[Case], Iterable[Finding]] = lambda case: ()
 
     @property
     def names(self) -> set[str]:
@@ -71,12 +73,23 @@ class Gating:
             run = take.side_runs.get(name)
             if (
                 run is None
-                or run.faults
-                or (run.actions, run.actual_seed) != (wanted.actions, take.recording.actual_seed)
+                or (run.faults and not run.is_live)
+                or run.actual_seed != take.recording.actual_seed
+                or not (run.is_live if wanted.live else _is_sampled_as(run, wanted))
                 or any(n in wanted.frames and not step.frame for n, step in enumerate(run.steps))
             ):
                 reason = f"The side run {name!r} is absent, or not what its gate asked for."
                 raise TesterError("evidence_invalid", reason)
+
+
+def _is_sampled_as(run: Recording, wanted: SideRun) -> bool:
+    return (
+        not run.is_live
+        and run.actions == wanted.actions
+        and [sample.moment for sample in run.samples] == list(wanted.moments)
+        and wanted.quantum_ms in (None, run.clock.quantum_ms)
+        and wanted.scale in (1, run.environment.device_pixel_ratio)
+    )
 
 
 def _untried(name: str) -> GateResult:

@@ -27,9 +27,10 @@ if TYPE_CHECKING:
     from playwitness_contracts.base import Record
     from playwitness_contracts.decision import GateResult
     from playwitness_contracts.judging import JudgePackage, JudgeResult
-    from playwitness_contracts.recording import Recording
+    from playwitness_contracts.recording import Frame, Moment, Recording
     from playwitness_contracts.request import AcceptanceRequest
     from playwitness_contracts.selection import ActorSelection, ProtocolError
+    from playwitness_contracts.verdict import Finding
 
 hookspec = pluggy.HookspecMarker("playwitness")
 hookimpl = pluggy.HookimplMarker("playwitness")
@@ -122,6 +123,39 @@ class SideRun(NamedTuple):
     actions: tuple[Action, ...]
     frames: Collection[int] = ()
     """The indexes of the actions after which to take a screenshot."""
+    quantum_ms: int | None = None
+    scale: int = 1
+    """The page's `devicePixelRatio`."""
+    probe: str | None = None
+    """A JavaScript function, called before the page's scripts. It returns the one that reads."""
+    moments: Sequence[Moment] = ()
+    """When to call that, and perhaps take a screenshot. They come back as the run's `samples`."""
+    live: bool = False
+    """On the real clock, with sound. Only what cannot be stepped may ask for this."""
+
+
+class Strip(NamedTuple):
+    title: str
+    frames: Sequence[tuple[Frame, str]]
+    """Sealed frames, each with its caption."""
+
+
+class Plot(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    series: Mapping[str, Sequence[tuple[float, float]]]
+    marks: Sequence[tuple[float, str]] = ()
+
+
+class Checklist(NamedTuple):
+    """What only a person can check."""
+
+    title: str
+    items: Sequence[str]
+
+
+Figure = Strip | Plot | Checklist
 
 
 class Case(NamedTuple):
@@ -147,7 +181,10 @@ class GateSet(Protocol):
         """The paths to read, from the game's folder."""
 
     def side_runs(self, case: Case) -> Mapping[str, SideRun]:
-        """What to play and seal, by name. A fault in one is a floor failure of the roll."""
+        """What to play and seal, by name. A fault in one is a floor failure of the roll.
+
+        It is asked again with those that were played, until it wants nothing new.
+        """
 
     def check(self, case: Case, unproven: Mapping[str, str]) -> Iterable[GateResult]:
         """One result for each name. `unproven` says why, for each unconfirmed obligation."""
@@ -211,6 +248,16 @@ def playwitness_solver(request: AcceptanceRequest) -> Actor | None:
 @hookspec(firstresult=True)
 def playwitness_compound_moves(request: AcceptanceRequest) -> CompoundMoves | None:
     """Return the compound moves for a model actor. Called for each roll, under `enforce`."""
+
+
+@hookspec
+def playwitness_findings(case: Case) -> Iterable[Finding]:  # type: ignore[empty-body]
+    """Return what is worth knowing and decides nothing. Called for each roll past the floor."""
+
+
+@hookspec
+def playwitness_figures(evidence: Evidence) -> Iterable[Figure]:  # type: ignore[empty-body]
+    """Return figures for the evidence page. Called as a run is sealed."""
 
 
 @hookspec

@@ -17,7 +17,9 @@ import pluggy
 from playwitness import hookspecs
 from playwitness.hookspecs import (
     Actor,
+    Case,
     CompoundMoves,
+    Figure,
     Gate,
     GateSet,
     Judge,
@@ -29,7 +31,7 @@ from playwitness.proof.registry import Registry, load_profiles
 from playwitness.proof.required import resolve
 from playwitness_contracts.base import Record
 from playwitness_contracts.request import AcceptanceRequest
-from playwitness_contracts.verdict import TesterError
+from playwitness_contracts.verdict import Finding, TesterError
 
 if TYPE_CHECKING:
     from playwitness.actors.scout import Trial
@@ -151,13 +153,19 @@ class Plugins:
             self.gates(profile_id, request.interaction_id),
             self.witnesses(profile_id),
         )
-        gating = Gating(request, self.gate_sets(request), snapshot)
+        gating = Gating(request, self.gate_sets(request), snapshot, self.findings)
         return Assessor(
             run_id, request, registry, resolution, panel, gates, pictures, witnesses, gating
         )
 
     def feedback(self, evidence: "Evidence") -> list[str]:
         return self._contributed("playwitness_feedback", evidence=evidence)
+
+    def findings(self, case: Case) -> list[Finding]:
+        return self._contributed("playwitness_findings", case=case)
+
+    def figures(self, evidence: "Evidence") -> list[Figure]:
+        return self._contributed("playwitness_figures", evidence=evidence)
 
     def audit(self, evidence: "Evidence") -> dict[str, str]:
         if evidence.playtest.request.solver == "off":

@@ -13,7 +13,7 @@ from playwitness.hookspecs import SideRun
 from playwitness.vision.compare import same_picture
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Planned
-from playwitness_contracts.recording import Fault, Frame, Recording, Take
+from playwitness_contracts.recording import Fault, Frame, Recording, Take, action_id
 from playwitness_contracts.verdict import TesterError
 
 
@@ -55,12 +55,19 @@ def replay(run_dir: Path, browser: SealedBrowser, *, skip_paint: bool | None = N
 
 def _played_again(take: Take, stage: Stage) -> Iterator[tuple[str, Recording, Recording]]:
     yield "", take.recording, stage.play(Planned(action=each) for each in take.recording.actions)
-    wanted = {
-        name: SideRun(run.actions, {n for n, step in enumerate(run.steps) if step.frame})
-        for name, run in take.side_runs.items()
-    }
+    wanted = {name: _as_played(run) for name, run in take.side_runs.items() if not run.is_live}
     for name, again in play_side_runs(stage, wanted).items():
         yield f", side run {name}", take.side_runs[name], again
+
+
+def _as_played(run: Recording) -> SideRun:
+    return SideRun(
+        run.actions,
+        {n for n, step in enumerate(run.steps) if step.frame},
+        run.clock.quantum_ms,
+        round(run.environment.device_pixel_ratio),
+        moments=[sample.moment for sample in run.samples],
+    )
 
 
 def _differences(sealed: Recording, again: Recording, pictures: Pictures) -> Iterator[str]:
@@ -76,6 +83,11 @@ def _differences(sealed: Recording, again: Recording, pictures: Pictures) -> Ite
 
 def _frames(recording: Recording) -> dict[str, Frame]:
     frames = {"boot": recording.boot_frame, **{s.action_id: s.frame for s in recording.steps}}
+    frames |= {
+        f"{s.offset_ms} ms into {action_id(s.action)}": s.frame
+        for s in recording.samples
+        if s.frame
+    }
     return {moment: frame for moment, frame in frames.items() if frame}
 
 

@@ -5,8 +5,11 @@ import base64
 import json
 import secrets
 import time
+from bisect import insort
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 from playwitness.browser.bundle import page_script
@@ -61,6 +64,9 @@ class Driver:
         self.dragging = False
         self.facts: dict[str, set[str]] = {name: set() for name in FACTS}
         self.committed_at: float | None = None
+        self.more_script = ""
+        """Runs in each document after the harness, and before the page's own scripts."""
+        self._stops: list[tuple[float, Callable[[], Awaitable[None]]]] = []
         self._gathered = Gathered()
         self._dialogs: list[str] = []
         self._callbacks = 0
@@ -83,9 +89,8 @@ class Driver:
         """Open a document whose clock goes on from the game time reached so far."""
         time_so_far = {"now": self.now, "frame": self.frame}
         is_used = self.tab.is_used and self.committed_at is None
-        await self.tab.inject(
-            page_script(self._name, {**self._config, **time_so_far, "used": is_used})
-        )
+        config = {**self._config, **time_so_far, "used": is_used}
+        await self.tab.inject(page_script(self._name, config) + self.more_script)
         self._callbacks = 0
         await self.visit(url)
         await asyncio.gather(
@@ -119,8 +124,22 @@ class Driver:
             )
         return json.loads(answer["result"]["value"])
 
+    def stop_at(self, game_ms: float, then: Callable[[], Awaitable[None]]) -> None:
+        insort(self._stops, (game_ms, then), key=itemgetter(0))
+
     async def advance(self, end: float, sight: dict[str, bool] | None = None) -> dict[str, Any]:
         """Run game time up to `end`. With `sight`, end the step and return what the page saw."""
+        await self.take_due_stops(end)
+        return await self._run_to(end, sight)
+
+    async def take_due_stops(self, end: float) -> None:
+        while self._stops and self._stops[0][0] <= end:
+            at, then = self._stops.pop(0)
+            if at > self.now:
+                await self._run_to(at, None)
+            await then()
+
+    async def _run_to(self, end: float, sight: dict[str, bool] | None) -> dict[str, Any]:
         self._running, waits = end > 0, 0
         while True:
             report: dict[str, Any] = await self.call("advance", end, sight)

@@ -15,6 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from playwitness.browser.locate import BROWSER_VARIABLE, find_browser
 from playwitness.browser.loop import PrivateLoop, within
+from playwitness.browser.sampling import Study
 from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
@@ -102,6 +103,7 @@ class SealedBrowser:
         hints: bool = False,
         name_hangs: bool = False,
         throwaway: bool = False,
+        study: Study | None = None,
     ) -> Session:
         """Load and boot a game. If that loses the page, the first action raises `PageLost`.
 
@@ -111,7 +113,7 @@ class SealedBrowser:
             session = on_error.enter_context(
                 self._blank(snapshot, seed, viewport, clock, pictures, throwaway)
             )
-            session.boot(capture=capture, hints=hints, name_hangs=name_hangs)
+            session.boot(capture=capture, hints=hints, name_hangs=name_hangs, study=study)
             on_error.pop_all()
         return session
 

@@ -14,6 +14,7 @@ from playwitness.browser.faults import MAX_MESSAGE_CHARS, as_text, exception_fau
 from playwitness.browser.hands import Hands
 from playwitness.browser.hints import Hints
 from playwitness.browser.loop import PrivateLoop
+from playwitness.browser.sampling import BOOT, Sampler, Study
 from playwitness.browser.site import Site, path_of
 from playwitness.browser.tab import Tab
 from playwitness.browser.watchdog import PageLost
@@ -82,6 +83,7 @@ class Session:
         self._discard = discard
         self._driver = Driver(tab, site, blank.requested_seed, blank.viewport, blank.clock)
         self._hands = Hands(self._driver, blank.viewport.touch)
+        self._sampler = Sampler(self._driver, Study(), pictures)
         self._faults: list[Fault] = []
         self._lost: PageLost | None = None
         self._action: Action | None = None
@@ -105,7 +107,11 @@ class Session:
     def faults(self) -> tuple[Fault, ...]:
         return tuple(each for each in self._faults if not provoked_by(each, self._site.failed))
 
-    def boot(self, *, capture: bool, hints: bool, name_hangs: bool) -> None:
+    def boot(
+        self, *, capture: bool, hints: bool, name_hangs: bool, study: Study | None = None
+    ) -> None:
+        if study:
+            self._sampler = Sampler(self._driver, study, self._pictures)
         if self._site.snapshot.read(self._site.snapshot.entry) is None:
             message = f"The page {self._site.snapshot.entry} does not exist."
             self._lose(PageLost(Fault(kind="unloadable", message=message)))
@@ -189,6 +195,7 @@ class Session:
                 "environment": environment,
                 "boot_frame": self.boot_frame,
                 "steps": tuple(self.steps),
+                "samples": self._sampler.samples,
                 "unfinished": self._action,
                 "faults": self.faults,
                 "failed_requests": tuple(sorted(failed, key=lambda request: request.url)),
@@ -215,6 +222,7 @@ class Session:
         if name_hangs:
             await self._driver.watchdog.prepare_to_name()
         began = time.monotonic()
+        await self._sampler.install()
         await self._driver.load(self._site.entry_url)
         committed = self._driver.committed_at or began
         self._instants["navigation_committed"] = round((committed - began) * 1000)
@@ -226,6 +234,8 @@ class Session:
         seen = await self._finish(BOOT_MS, sight)
         self._instants["interactive"] = round((time.monotonic() - began) * 1000)
         await self._hear_boot_error()
+        self._sampler.begin(BOOT)
+        await self._driver.take_due_stops(self._driver.now)
         return seen
 
     async def _hear_boot_error(self) -> None:
@@ -239,6 +249,7 @@ class Session:
     ) -> View:
         if withheld:
             await self._driver.call("withhold", asdict(withheld))
+        self._sampler.begin(len(self.steps))
         await self._hands.perform(action, end)
         return await self._finish(end, sight)
 

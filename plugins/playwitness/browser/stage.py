@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from playwitness.browser.sampling import Study
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.session import Session
 from playwitness.evidence.snapshot import Snapshot
@@ -21,7 +22,12 @@ class Stage:
     viewport: Viewport = DESKTOP
 
     def open(
-        self, *, capture: bool = True, hints: bool = False, throwaway: bool = False
+        self,
+        *,
+        capture: bool = True,
+        hints: bool = False,
+        throwaway: bool = False,
+        study: Study | None = None,
     ) -> Session:
         return self.browser.open(
             self.snapshot,
@@ -32,6 +38,7 @@ class Stage:
             capture=capture,
             hints=hints,
             throwaway=throwaway,
+            study=study,
         )
 
     def play(self, actions: Iterable[Planned], *, name_hangs: bool = False) -> Recording:

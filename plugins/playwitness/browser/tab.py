@@ -25,7 +25,10 @@ DOMAINS = ("Runtime", "Page", "Network", "DOM", "Overlay")
 
 
 class Tab:
-    def __init__(self, context: BrowserContext, page: Page, protocol: CDPSession) -> None:
+    def __init__(
+        self, context: BrowserContext, page: Page, protocol: CDPSession, viewport: Viewport
+    ) -> None:
+        self._viewport = viewport
         self.page = page
         self.site: Site | None = None
         self.instants: dict[str, int] = {}
@@ -58,9 +61,9 @@ class Tab:
         protocol = await within(
             CONTEXT_SECONDS, context.new_cdp_session(page), "environment_cdp_connect", "Connecting"
         )
-        tab = cls(context, page, protocol)
+        tab = cls(context, page, protocol, viewport)
         await asyncio.gather(
-            tab._shrink_window(viewport),
+            tab._shrink_window(),
             context.route("**/*", tab._answer),
             tab.send("Performance.enable", timeDomain="threadTicks"),
             tab.send("Input.setInterceptDrags", enabled=True),
@@ -103,17 +106,18 @@ class Tab:
         with suppress(PlaywrightError):
             await self._context.close()
 
-    async def _shrink_window(self, viewport: Viewport) -> None:
+    async def _shrink_window(self) -> None:
         """Nobody sees the window, yet every real frame is drawn to it. The page keeps its size."""
         window = (await self.send("Browser.getWindowForTarget"))["windowId"]
         await self.send("Browser.setWindowBounds", windowId=window, bounds=TINY_WINDOW)
+        await self.set_scale(1)
+
+    async def set_scale(self, scale: int) -> None:
+        width, height = self._viewport.width, self._viewport.height
         await self.send(
             "Emulation.setDeviceMetricsOverride",
-            width=viewport.width,
-            height=viewport.height,
-            screenWidth=viewport.width,
-            screenHeight=viewport.height,
-            deviceScaleFactor=1,
+            **{"width": width, "height": height, "screenWidth": width, "screenHeight": height},
+            deviceScaleFactor=scale,
             mobile=False,
         )
 

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from importlib import import_module
 
+from playwitness.browser.sampling import Study
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
 from playwitness.collecting.controls import SIDE_BY_SIDE
@@ -13,13 +16,23 @@ from playwitness_contracts.recording import Recording
 
 
 def play_side_runs(stage: Stage, wanted: Mapping[str, SideRun]) -> dict[str, Recording]:
+    """One in real time comes last and alone, so that ours do not slow it."""
+    stepped = {name: run for name, run in wanted.items() if not run.live}
     with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-        return dict(zip(wanted, pool.map(partial(_play, stage), wanted.values()), strict=True))
+        played = dict(zip(stepped, pool.map(partial(_play, stage), stepped.values()), strict=True))
+    return played | {name: _play_live(stage, run) for name, run in wanted.items() if run.live}
 
 
 def _play(stage: Stage, run: SideRun) -> Recording:
-    with stage.open(capture=False) as session:
+    if run.quantum_ms:
+        stage = replace(stage, clock=stage.clock.model_copy(update={"quantum_ms": run.quantum_ms}))
+    with stage.open(capture=False, study=Study(run.scale, run.probe, run.moments)) as session:
         with suppress(PageLost):
             for index, action in enumerate(run.actions):
                 session.act(action, capture=index in run.frames)
         return session.recording()
+
+
+def _play_live(stage: Stage, run: SideRun) -> Recording:
+    recording: Recording = import_module("playwitness.browser.live").play_live(stage, run)
+    return recording.model_copy(update={"is_live": True})

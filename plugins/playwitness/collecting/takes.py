@@ -27,6 +27,8 @@ HANG_SHRINK_TRIES = 1
 MAX_CONTROL_ROUNDS = 4
 """Each round may refute some events, after which others are nominated in their place."""
 MAX_BLIND_PROBES = 2
+MAX_SIDE_RUN_ROUNDS = 4
+"""A gate may choose a side run by what an earlier one showed."""
 
 
 @dataclass(frozen=True)
@@ -92,15 +94,21 @@ class Collector:
         return self._with_side_runs(stage, self._controlled(stage, recording, plan))
 
     def _with_side_runs(self, stage: Stage, take: Take) -> Take:
-        assessor, wanted = self.assessor, {}
-        if assessor.gating.sets:
+        assessor = self.assessor
+        for _ in range(MAX_SIDE_RUN_ROUNDS if assessor.gating.sets else 0):
+            wanted = {}
             with suppress(TesterError):  # The assessment meets it again, and reports it.
                 wanted = assessor.gating.side_runs(assessor.case(assessor.read(take)))
-        runs = play_side_runs(stage, wanted)
-        if broken := next((each for each in runs.values() if each.faults), None):
-            actions = [Planned(action=action) for action in broken.actions]
-            return self._failed_take(stage, _shrunk(Broke(stage, actions, broken.faults[0])), None)
-        return take.model_copy(update={"side_runs": runs})
+            if not (new := {n: run for n, run in wanted.items() if n not in take.side_runs}):
+                break
+            runs = play_side_runs(stage, new)
+            if broken := next((r for r in runs.values() if r.faults and not r.is_live), None):
+                stage = replace(stage, clock=broken.clock)
+                actions = [Planned(action=action) for action in broken.actions]
+                shrunk = _shrunk(Broke(stage, actions, broken.faults[0]))
+                return self._failed_take(stage, shrunk, None)
+            take = take.model_copy(update={"side_runs": take.side_runs | runs})
+        return take
 
     def _failed_take(
         self, stage: Stage, actions: Sequence[Planned], recording: Recording | None

@@ -186,6 +186,7 @@ def _cited(takes: tuple[tuple[Take, ...], ...]) -> list[tuple[str, str]]:
 def _frames(take: Take) -> Iterator[Frame]:
     recordings = [take.recording, *filter(None, [take.recurrence]), *take.side_runs.values()]
     yield from filter(None, (recording.boot_frame for recording in recordings))
+    yield from filter(None, (each.frame for run in recordings for each in run.samples))
     for steps in (*(each.steps for each in recordings), *(each.steps for each in take.controls)):
         yield from filter(None, (step.frame for step in steps))
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from playwitness.evidence.folder import Evidence
+from playwitness.hookspecs import Figure
 from playwitness.review.accounts import Account, account
+from playwitness.review.figures import drawn
 from playwitness.review.films import keycap, trace
 from playwitness.review.markup import render
 from playwitness.review.previews import preview, thumbnail
@@ -19,7 +21,9 @@ MAX_KEY_FRAMES = 16
 """Enough for six obligations, both window sizes and a section. Each may have to be decoded."""
 
 
-def pages(evidence: Evidence, section: Sequence[str] = ()) -> dict[str, str]:
+def pages(
+    evidence: Evidence, section: Sequence[str] = (), figures: Sequence[Figure] = ()
+) -> dict[str, str]:
     """The page, and its picture for the index. `section` is the plugins' part of the feedback."""
     playtest, pictures = evidence.playtest, evidence.pictures
     accounts = _accounts(evidence)
@@ -38,6 +42,8 @@ def pages(evidence: Evidence, section: Sequence[str] = ()) -> dict[str, str]:
         lead=lead,
         sections=contributed,
         previews={each: preview(pictures.image(each)) for each in hashes},
+        figures=figures,
+        drawn=drawn,
         trace=trace,
         keycap=keycap,
     )

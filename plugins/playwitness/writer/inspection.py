@@ -86,7 +86,10 @@ class Inspector:
     def _has_gates(self, preview: Result) -> bool:
         request, plugins = preview.playtest.request, self._gated.plugins
         own = request.model_copy(update={"proof_profile_id": self._terms.profile.id})
-        return len(plugins.gate_sets(own)) > len(plugins.gate_sets(request))
+        its, any_profiles = (
+            {n for s in plugins.gate_sets(r) for n in s.names} for r in (own, request)
+        )
+        return bool(its - any_profiles)
 
     def _run(self, checker: Checker) -> Result:
         game, clock = self._terms.game, checker.settings.clock
