@@ -19,6 +19,7 @@ from playwitness_contracts.references import (
 from playwitness_contracts.request import AcceptanceRequest
 from playwitness_contracts.result import Result
 from playwitness_contracts.rounds import Convergence, RunRecord
+from playwitness_contracts.service import Job
 from playwitness_contracts.shard import ShardRecord
 from playwitness_contracts.writing import ProjectManifest
 
@@ -30,6 +31,7 @@ RECORDS: dict[str, type[Record]] = {
     "decision": Playtest,
     "evaluation": Evaluation,
     "evaluation-run": RunManifest,
+    "job": Job,
     "judge-package": JudgePackage,
     "judge-result": JudgeResult,
     "lock": Lock,

@@ -26,6 +26,7 @@ from playwitness.cli.options import (
 )
 from playwitness.cli.reference import reference
 from playwitness.cli.round import one_round
+from playwitness.cli.serve import serve
 from playwitness.cli.status import EXIT_STATUS
 from playwitness.cli.write import restore, writing
 from playwitness.intake.errors import UsageError
@@ -102,6 +103,7 @@ app.command()(baseline)
 app.command()(compare)
 app.command("eval")(evaluate)
 app.command()(reference)
+app.command()(serve)
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""`playwitness serve`: the same decisions, asked for over HTTP."""
