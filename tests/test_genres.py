@@ -2,6 +2,7 @@
 
 import pytest
 
+from playwitness.cli.templates import templates
 from playwitness.plugins import Plugins
 from playwitness.verification import verify
 from tests.support.checking import check_with
@@ -9,6 +10,8 @@ from tests.support.defects import ROOT, defects
 from tests.support.trees import write_tree
 
 TEMPLATES = sorted(path.parent for path in (ROOT / "games").glob("*/game.toml"))
+# A verdict on a kit game is dear, so those have tests of their own.
+WITHOUT_THE_KIT = [path for path in TEMPLATES if not (path / "kit").is_dir()]
 PLUGINS = Plugins()
 
 STORY = """<!doctype html><meta charset=utf-8><body style="font:28px sans-serif">
@@ -43,7 +46,7 @@ def cited(result):
     return roll.events[roll.proof_obligations[0].event_refs[0] - 1]
 
 
-@pytest.mark.parametrize("template", TEMPLATES, ids=lambda path: path.name)
+@pytest.mark.parametrize("template", WITHOUT_THE_KIT, ids=lambda path: path.name)
 def test_each_template_reaches_its_obligations_and_every_brief_promotion(
     template, chromium, tmp_path
 ):
@@ -63,7 +66,9 @@ def test_each_template_reaches_its_obligations_and_every_brief_promotion(
 
 
 def test_there_is_a_template_for_each_genre():
-    genres = {(path / "game.toml").read_text("utf-8").split('"')[1] for path in TEMPLATES}
+    genres = {
+        (path / "game.toml").read_text("utf-8").split('"')[1] for path in templates().values()
+    }
     assert genres == {each.genre for each in PLUGINS.registry.profiles if not each.witnessed}
 
 
