@@ -23,6 +23,15 @@ def seal_and_hold(*arguments):
 
 acceptance.seal_run = seal_and_hold
 """
+STALLING_PLUGIN = f"""
+import pathlib, subprocess
+from playwitness.hookspecs import hookimpl
+
+@hookimpl
+def playwitness_solver(request):
+    if not pathlib.Path("stalled").exists():
+        subprocess.run("touch stalled; sleep {DEADLINE_S}", shell=True, check=True)
+"""
 
 
 def until(condition):
@@ -90,3 +99,15 @@ def test_an_interrupted_modify_is_undone_and_never_replayed(tmp_path):
         assert "it was not run again" in job["error"]
     assert (project / "game.js").read_text() == GAME["game.js"]
     assert (tmp_path / "turns").read_text() == "turn\n"
+
+
+def test_a_tester_error_that_the_stop_caused_is_not_the_jobs_decision(tmp_path):
+    files = {"stalling.py": STALLING_PLUGIN}
+    with Service(tmp_path, 'plugins = ["stalling.py"]', files).up() as service:
+        submitted = service.check("k")
+        until((tmp_path / "stalled").exists)
+        service.down()
+        (spoilt,) = service.decisions("tally")
+        assert json.loads(spoilt.read_bytes())["outcome"] == "tester_error"
+        job = service.up().job(submitted)
+        assert (job["attempt"], job["result"]["outcome"]) == (2, "accept")
