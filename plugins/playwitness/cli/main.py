@@ -218,11 +218,11 @@ def init(
 ) -> None:
     """Copy a genre's example game, to start from."""
     from playwitness.cli.templates import copy_template
-    from playwitness.plugins import Plugins
 
     folder = folder or Path(genre)
-    copy_template(genre, folder, Plugins().registry)
-    _say(f"Created {folder}. Open its index.html to play, or run: playwitness check {folder}")
+    copy_template(genre, folder)
+    _say(f"Created {folder}. To play it, serve it: python -m http.server -b localhost -d {folder}")
+    _say(f"To check it: playwitness check {folder}")
 
 
 def _plugins(config: Path | None) -> "Plugins":
