@@ -41,6 +41,7 @@ class Version(Record):
     id: str
     parent: str | None
     files: dict[str, Hash]
+    executable: tuple[str, ...] = ()
     profile: str | None = None
     brief: str = ""
     outcome: Outcome | None = None
@@ -56,6 +57,8 @@ class ProjectManifest(Record):
     versions: tuple[Version, ...] = ()
     draft: Hash | None = None
     """Of the files that a writer last left without their becoming a version."""
+    guarded: dict[str, Hash | None] | None = None
+    """While a request is at work: the files to put back if it is killed. None for an absent one."""
     messages: dict[str, str] = Field(default_factory=dict)
     """Each request's brief and final reply, as `<source>:<turn>:user` and `:assistant`."""
 

@@ -89,16 +89,22 @@ def seal_evidence(evidence: Evidence, plugins: Plugins, out: Path) -> Run:
 
 
 def seal_refusal(
-    game_id: str, error: TesterError, *, mode: Mode, plugins: Plugins, out: Path
+    game_id: str,
+    error: TesterError,
+    *,
+    mode: Mode,
+    profile: str | None = None,
+    plugins: Plugins,
+    out: Path,
 ) -> Run:
     """Seal the record of a game for which no request could be made."""
     request = AcceptanceRequest(
         game_id=game_id,
         entry="",
         artifact_hash=Snapshot({}, "").artifact_hash,
-        proof_profile_id="auto",
+        proof_profile_id=plugins.registry.select(profile).id if profile else "auto",
         proof_registry_version=plugins.registry.version,
-        profile_source="auto",
+        profile_source="caller" if profile else "auto",
         task_binding_hash=content_hash(game_id),
         acceptance_mode=mode,
     )

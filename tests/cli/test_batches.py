@@ -98,6 +98,7 @@ def sharded(tmp_path_factory):
 def test_a_row_reaches_its_record_and_a_missing_game_is_named(serial):
     records = {each["game"]: each for each in serial.records()}
     assert [records[name]["model"] for name in ("宝石", "gone")] == ["a", "b"]
+    assert records["gone"]["profile"] == "door"
     assert "gone" in records["gone"]["failure"]["reason"]
 
 

@@ -44,3 +44,4 @@ def test_the_guide_states_what_the_profile_demands(name, expected):
 
 def test_a_witnessed_profile_asks_for_no_calls():
     assert "playwitness?.event" not in text("smoke")
+    assert "screen." not in text("play-loop").replace("the screen.", "")

@@ -30,8 +30,10 @@ def write_results(out: Path, results: Sequence[Result]) -> None:
 def read_results(path: Path) -> list[Result]:
     """Runs are looked for beside the records, so a folder that came from another machine works."""
     file = path / RESULTS_FILE if path.is_dir() else path
-    if not file.is_file():
-        raise UsageError(f"{file} does not exist. Name the output folder of `playwitness check`.")
+    if not (file.is_file() and file.suffix == ".jsonl"):
+        raise UsageError(
+            f"{path} holds no {RESULTS_FILE}. Name the output folder of `playwitness check`."
+        )
     results = []
     for number, line in enumerate(file.read_bytes().splitlines(), 1):
         try:

@@ -15,6 +15,7 @@ T = TypeVar("T")
 class PrivateLoop:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(_unless_abandoned)
         self._thread = threading.Thread(target=self._loop.run_forever, name="browser", daemon=True)
         self._thread.start()
 
@@ -33,6 +34,12 @@ class PrivateLoop:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+
+def _unless_abandoned(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Calls that nobody waits for any more all fail when the browser goes, as on Ctrl-C."""
+    if not context["message"].endswith(("was never retrieved", "but it is pending!")):
+        loop.default_exception_handler(context)
 
 
 async def within(seconds: float, work: Awaitable[T], subtype: str, what: str) -> T:

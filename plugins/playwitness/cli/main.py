@@ -1,6 +1,7 @@
 """The `playwitness` command. Each command imports what it needs, so that `--help` is quick."""
 
 import io
+import signal
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
@@ -56,6 +57,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # So that `timeout`, or a CI job that is cancelled, ends a run as tidily as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _add_plugin_commands()
         app()
@@ -68,6 +71,8 @@ def main() -> None:
             sys.excepthook(type(error), error, error.__traceback__)
         # Python's own status for an exception is 1, which would read as a reject.
         _stop(error, EXIT_STATUS["tester_error"])
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @cache

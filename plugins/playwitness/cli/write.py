@@ -57,7 +57,11 @@ def writing(kind: Literal["create", "modify"]) -> Callable[..., None]:
         order = Order(kind, brief, locked=tuple(lock or ()))
         with Display(1, "json" if as_json else "words") as display, SealedBrowser() as browser:
             display.started(game.id)
-            result = generate(folder, order, checker, browser, display.progress)
+            try:
+                result = generate(folder, order, checker, browser, display.progress)
+            except KeyboardInterrupt:
+                display.problem("Interrupted. The folder may hold a draft: see `restore --list`.")
+                raise
             write_results(checker.output_folder(), [result])
             display.result(result)
         lenient = allow_inconclusive or checker.settings.allow_inconclusive

@@ -17,7 +17,7 @@ OUTCOME_WORDS: dict[Outcome, str] = {
     "tester_error": "tester error",
 }
 STOPS: dict[Stop | None, str] = {
-    "turns": "with its checks still failing",
+    "turns": "with its checks (a smoke preview, then any gates) still failing",
     "seconds": "stopped at the time limit",
     "cost": "stopped at the cost cap",
     "error": "stopped by an error",

@@ -144,8 +144,11 @@ class Checker:
 
     def refuse(self, game: Game, error: TesterError) -> Result:
         """Seal the record of a game that could not be played."""
-        mode, out = self.settings.mode, self.output_folder()
-        run = seal_refusal(game.id, error, mode=mode, plugins=self.plugins, out=out)
+        settings, out = self._settings_for(game), self.output_folder()
+        profile = None if settings.profile == AUTO else settings.profile
+        run = seal_refusal(
+            game.id, error, mode=settings.mode, profile=profile, plugins=self.plugins, out=out
+        )
         return _result(game, run, 0)
 
     def tester_hash(self, clock: VirtualClock, judges: Judges) -> str:

@@ -37,7 +37,8 @@ _SHORT_SESSION = (
 
 def guide(profile: Profile) -> str:
     """Markdown to give to a person or a code-generating model."""
-    required = [_obligation(each) for each in profile.obligations if each.default_required]
+    worded = _witnessed if profile.witnessed else _obligation
+    required = [worded(each) for each in profile.obligations if each.default_required]
     emitted = [] if profile.witnessed else [_event(profile, spec) for spec in profile.event_specs]
     sections = {
         "Window": [_window(each) for each in (profile.viewport, profile.also_at) if each],
@@ -108,6 +109,12 @@ def _obligation(obligation: Obligation) -> str:
         tied = " and ".join(places[step_id] for step_id in tie.step_ids)
         lines.append(f"  - Steps {tied} have the same {_name(tie.path)}.")
     return "\n".join(lines)
+
+
+def _witnessed(obligation: Obligation) -> str:
+    """Its events are the harness's own, and would mean nothing to whoever writes the game."""
+    steps = dict.fromkeys(step.title for step in obligation.evidence.sequence)
+    return f"- {obligation.title}: {', then '.join(steps)}."
 
 
 def _step(step: SequenceStep) -> str:

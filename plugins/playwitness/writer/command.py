@@ -1,6 +1,7 @@
 """Any command as the writer. It runs in the game's folder, with its prompt on standard input."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ from playwitness_contracts.writing import WriterUsage
 MAX_REPLY_BYTES = 4000
 MAX_ERROR_BYTES = 400
 """Both are taken from the end, where an agent sums up."""
+ON_A_LEASH = '{{ cat /dev/fd/{}; kill -s KILL 0; }} >/dev/null 2>&1 & exec sh -c "$1"'
+"""The pipe closes however we end, even by SIGKILL, and then the writer's whole group does."""
+NOT_FOUND = re.compile("not found|No such file|cannot open")
 
 
 class Command:
@@ -63,13 +67,16 @@ class _Thread:
     def _run(self, files: Path, seconds: float, funds: Decimal) -> int | None:
         """None if time ran out. Whatever it left running is ended, so that the files hold still."""
         told = {"TURN": self._turns, "USAGE": files / "usage", "FUNDS": f"{funds:f}"}
+        theirs, ours = os.pipe()
         with (
+            os.fdopen(theirs),
+            os.fdopen(ours, "w"),
             (files / "prompt").open("rb") as prompt,
             (files / "out").open("wb") as out,
             (files / "err").open("wb") as err,
             subprocess.Popen(
-                self._command,
-                shell=True,
+                ["sh", "-c", ON_A_LEASH.format(theirs), "sh", self._command],
+                pass_fds=[theirs],
                 cwd=self._workspace,
                 env=os.environ | {f"PLAYWITNESS_{key}": str(value) for key, value in told.items()},
                 stdin=prompt,
@@ -105,7 +112,8 @@ def _usage(file: Path) -> WriterUsage:
 
 
 def _failure(status: int, said: str) -> TesterError:
-    advice = "It runs in the game's folder, so name its own files by their full paths."
-    words = f" It said: {said[-MAX_ERROR_BYTES:]}" if said else ""
-    reason = f"The writer command ended with status {status}. {advice}{words}"
+    said = said[-MAX_ERROR_BYTES:]
+    reason = f"The writer command ended with status {status}" + (f": {said}" if said else ".")
+    if NOT_FOUND.search(said):
+        reason += " (It runs in the game's folder, so name its own files by their full paths.)"
     return TesterError("writer_process_exit", reason)

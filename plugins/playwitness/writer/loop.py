@@ -12,7 +12,7 @@ from playwitness.evidence.redaction import redact
 from playwitness.evidence.seal import read_sealed
 from playwitness.intake.checker import Checker
 from playwitness.intake.errors import as_usage_error
-from playwitness.intake.games import absolute, game_at
+from playwitness.intake.games import MANIFEST, absolute, game_at
 from playwitness.intake.provenance import Provenance, repair_refusal
 from playwitness.references import consume
 from playwitness.writer.choosing import writer_for
@@ -48,7 +48,8 @@ def generate(
     started, game = time.monotonic(), game_at(absolute(folder))
     writer, project = writer_for(checker.settings), Project(game.path)
     project.load()
-    refuse_misplaced(order, game.path, is_draft=project.holds_draft and not project.current)
+    is_left_over = project.holds_draft or project.manifest.guarded is not None
+    refuse_misplaced(order, game.path, is_draft=is_left_over and not project.current)
     with as_usage_error():
         writer.check()
     checker.output_folder()
@@ -98,7 +99,7 @@ class _Work:
             examples = consume(trust, policy, record_ids=self.order.reference_ids)
             self.checker.provenance = Provenance(receipts=examples.receipts)
             prompt = instructions(self.terms, read_files(folder), examples.files, self.limits)
-            self.project.mend()
+            self.project.begin({**self.terms.locked, MANIFEST: self.terms.manifest_bytes})
             with writer_for(settings).thread(folder, prompt) as thread:
                 return self._write(thread)
         except OutOfBounds as stop:
@@ -140,8 +141,10 @@ class _Work:
             left = self.limits.turns - turn
             found = self.inspector.inspect(is_last=not left)
             if self.first_version and hashes_of(found.files or {}) == self.first_version.files:
-                notes.append("No file has changed yet.")
-            if not left or (found.is_green and has_seen and not notes):
+                found = replace(
+                    found, gap=f"No file has changed. Carry out the brief: {self.order.words}"
+                )
+            if not left or (found.is_green and has_seen and not (notes or found.gap)):
                 return found
             has_seen |= found.preview is not None
             message = after_a_turn(found, notes, self.terms.game.path, left)

@@ -29,9 +29,9 @@ def after_a_turn(found: Inspection, notes: Sequence[str], folder: Path, turns_le
         parts += _browser_evidence(found.preview, folder)
     if failure := found.failure:
         parts.append(_feedback(failure, failure.run_dir.relative_to(folder).as_posix()))
-    if found.is_green:
+    if found.is_green and not found.gap:
         parts.append("The checks are green. Mend any real fault that you see above, then finish.")
-    else:
+    elif not found.is_green:
         last = "This is your last turn: " if turns_left == 1 else "Mend this: "
         parts.append(f"{last}the game is not finished until these checks pass.")
     return redact("\n\n".join(parts))

@@ -1,6 +1,6 @@
 """A game's versions, kept in a hidden folder beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
@@ -13,6 +13,7 @@ from playwitness.writer.workspace import (
     Files,
     hashes_of,
     holds,
+    is_executable,
     put,
     read_files,
     remove,
@@ -53,7 +54,9 @@ class Project:
         with lock:
             self.load()
             for version in filter(None, (self.current, self.last_good)):
-                self._blobs |= self._stored(version)
+                self._blobs |= self._stored(version.files.values())
+            if self.manifest.guarded is not None:
+                self._recover(self.manifest.guarded)
             yield
 
     def load(self) -> None:
@@ -116,12 +119,19 @@ class Project:
             )
         )
 
+    def begin(self, guarded: Mapping[str, bytes | None]) -> None:
+        """Before a writer starts."""
+        self._blobs |= {sha256(data): data for data in guarded.values() if data is not None}
+        self._save(
+            guarded={p: None if data is None else sha256(data) for p, data in guarded.items()}
+        )
+
     def conclude(self, source: str, brief: str, reply: str) -> None:
         """At the end of a request."""
         turn = len(self.manifest.messages) // 2 + 1
         said = {f"{source}:{turn}:user": brief, f"{source}:{turn}:assistant": reply}
         draft = None if self.holds_current else self.at_hand
-        self._save(messages=self.manifest.messages | said, draft=draft)
+        self._save(messages=self.manifest.messages | said, draft=draft, guarded=None)
 
     def mend(self) -> bool:
         """Put back what a writer changed in our own folder. Says whether there was anything."""
@@ -141,28 +151,44 @@ class Project:
             if version is None:
                 known = ", ".join(each.id for each in self.manifest.versions) or "none"
                 raise UsageError(f"There is no {version_id or 'good version'}. Versions: {known}.")
-            blobs = self._stored(version)
+            blobs = self._stored(version.files.values())
             if lost := [
-                p for p, name in version.files.items() if name not in blobs or not _is_own(p)
+                p for p, name in version.files.items() if not (name in blobs and _is_own(p))
             ]:
                 raise UsageError(f"{version.id} is damaged: its copy of {lost[0]} cannot be used.")
-            remove_links(self.folder)
-            now = read_files(self.folder)
-            if now and all(hashes_of(now) != each.files for each in self.manifest.versions):
-                self._add("draft", now, {})
-            for path in now.keys() - version.files.keys():
+            for path in self._keep_draft().keys() - version.files.keys():
                 remove(self.folder / path)
             for path, name in version.files.items():
-                put(self.folder, path, blobs[name])
+                put(self.folder, path, blobs[name], executable=path in version.executable)
             self._save(current=version.id)
             return version
+
+    def _recover(self, guarded: Mapping[str, str | None]) -> None:
+        """After a request that was killed, do what it would have done at its end."""
+        with as_usage_error():
+            self._keep_draft()
+        blobs = self._stored(filter(None, guarded.values()))
+        for path, name in guarded.items():
+            if _is_own(path) and name is None:
+                remove(self.folder / path)
+            elif _is_own(path) and name in blobs:
+                put(self.folder, path, blobs[name])
+        self._save(draft=None if self.holds_current else self.at_hand, guarded=None)
+
+    def _keep_draft(self) -> Files:
+        remove_links(self.folder)
+        now = read_files(self.folder)
+        if now and all(hashes_of(now) != each.files for each in self.manifest.versions):
+            self._add("draft", now, {})
+        return now
 
     def _add(self, kind: str, files: Files, known: dict[str, str | None]) -> Version:
         hashes, versions, parent = hashes_of(files), self.manifest.versions, self.current
         self._blobs |= {hashes[path]: data for path, data in files.items()}
         inherited = parent.model_dump(include={"profile", "brief"}) if parent else {}
         name = f"{kind}-{len(versions) + 1}-{content_hash(hashes)[:8]}"
-        fields = {"id": name, "parent": parent and parent.id, "files": hashes}
+        fields: dict[str, object] = {"id": name, "parent": parent and parent.id, "files": hashes}
+        fields["executable"] = [path for path in hashes if is_executable(self.folder / path)]
         version = Version.model_validate(inherited | known | fields)
         self._save(versions=(*versions, version))
         return version
@@ -174,9 +200,9 @@ class Project:
     def _version(self, version_id: str | None) -> Version | None:
         return next((each for each in self.manifest.versions if each.id == version_id), None)
 
-    def _stored(self, version: Version) -> dict[str, bytes]:
-        """Those of its files that are still whole."""
-        paths = (self.folder / STATE / "blobs" / name for name in version.files.values())
+    def _stored(self, hashes: Iterable[str]) -> dict[str, bytes]:
+        """Those that are still whole."""
+        paths = (self.folder / STATE / "blobs" / name for name in hashes)
         read = {file.name: file.read_bytes() for file in paths if file.is_file()}
         return {name: data for name, data in read.items() if sha256(data) == name}
 

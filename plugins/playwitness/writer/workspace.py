@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
@@ -28,8 +29,13 @@ def holds(folder: Path, path: str, data: bytes) -> bool:
     return is_plain and file.stat().st_size == len(data) and file.read_bytes() == data
 
 
-def put(folder: Path, path: str, data: bytes) -> None:
+def is_executable(file: Path) -> bool:
+    return file.is_file() and bool(file.stat().st_mode & stat.S_IXUSR)
+
+
+def put(folder: Path, path: str, data: bytes, *, executable: bool = False) -> None:
     """In place of whatever is there, or in its way."""
+    executable |= is_executable(folder / path) and not (folder / path).is_symlink()
     *parents, name = PurePosixPath(path).parts
     for part in parents:
         folder /= part
@@ -41,6 +47,8 @@ def put(folder: Path, path: str, data: bytes) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+    if executable:
+        partial.chmod(partial.stat().st_mode | stat.S_IXUSR)
     if (folder / name).is_dir():
         remove(folder / name)
     partial.replace(folder / name)
