@@ -33,6 +33,7 @@ export function audioGraph(context, theme, isAudible) {
 
   return {
     nodes: { music, effects, master, tap },
+    gains: () => ({ music: music.gain.value, effects: effects.gain.value, master: master.gain.value }),
     loopIds: () => [...loops.values()],
     sourceCount: () => cues.size + loops.size,
 

@@ -4,6 +4,7 @@ import { cueFor, layersOf } from "./audio-cues.js";
 import { audioGraph } from "./audio-graph.js";
 import { loadMusic } from "./audio-music.js";
 import { checkedTheme } from "./audio-theme.js";
+import { canonicalJson, hashOf } from "./hash.js";
 
 // The music's own rate, so that decoding need not resample it.
 const SAMPLE_RATE = 44100;
@@ -12,6 +13,7 @@ const MAX_RECEIPTS = 512;
 
 export function match3AudioDirector(givenTheme, { parent = document.body } = {}) {
   const theme = checkedTheme(givenTheme);
+  const themeHash = hashOf("match3-audio-theme", canonicalJson(theme));
   const lifetime = new AbortController();
   const { signal } = lifetime;
   const button = muteButton(theme, parent, applyMute);
@@ -64,6 +66,7 @@ export function match3AudioDirector(givenTheme, { parent = document.body } = {})
     epoch++;
     for (const transition of batch) {
       const cue = cueFor(transition);
+      const layers = layersOf(cue, theme.cue);
       const dueInMs = transition.transition_virtual_time_ms - nowMs;
       const audioTime = (inMs) => graph && Math.max(0, audioNow + inMs / 1000);
       graph?.playCue(cue, audioTime(dueInMs + lateMs));
@@ -72,7 +75,8 @@ export function match3AudioDirector(givenTheme, { parent = document.body } = {})
         epoch_id: epoch,
         cue_kind: cue.kind,
         pitch_semitones: cue.pitch,
-        layer_count: layersOf(cue, theme.cue).length,
+        layer_count: layers.length,
+        cue_semantic_hash: hashOf("match3-audio-cue", canonicalJson([theme.cue.root_hz, layers])),
         scheduled_time: audioTime(dueInMs),
         actual_time: audioTime(dueInMs + lateMs),
         late_by_ms: lateMs,
@@ -99,7 +103,9 @@ export function match3AudioDirector(givenTheme, { parent = document.body } = {})
     load_state: load.state,
     load_problem: load.problem,
     muted: button.isMuted(),
-    theme,
+    theme_hash: themeHash,
+    bgm_sha256: theme.bgm.sha256,
+    gains: graph?.gains() ?? null,
     graph_generation: generation,
     active_bgm_source_ids: graph?.loopIds() ?? [],
     receipts,
