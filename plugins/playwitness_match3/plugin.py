@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playwitness.hookspecs import Actor, CompoundMoves, Gate, Witness, hookimpl
+from playwitness.hookspecs import Actor, Case, CompoundMoves, Gate, GateSet, Witness, hookimpl
 
 if TYPE_CHECKING:
     from playwitness.actors.scout import Trial
     from playwitness.evidence.folder import Evidence
     from playwitness_contracts.base import Record
     from playwitness_contracts.request import AcceptanceRequest
+    from playwitness_contracts.verdict import Finding
     from playwitness_match3.players import LevelPlayer, RulesPlayer
 
 PROFILE = "match3"
@@ -69,6 +70,24 @@ def playwitness_gates(profile_id: str, interaction_id: str | None) -> list[Gate]
     from playwitness_match3.gates import RulesGate, SpecialtyGate
 
     return [RulesGate() if profile_id == PROFILE else SpecialtyGate()]
+
+
+@hookimpl(specname="playwitness_gate_sets")
+def playwitness_motion_runs(request: AcceptanceRequest) -> list[GateSet]:
+    if not _is_match3(request) or request.proof_profile_id == STANDARD:
+        return []
+    from playwitness_match3.motion import MotionRuns
+
+    return [MotionRuns()]
+
+
+@hookimpl
+def playwitness_findings(case: Case) -> list[Finding]:
+    if not case.reading.take.side_runs:
+        return []
+    from playwitness_match3.motion import motion_findings
+
+    return motion_findings(case)
 
 
 @hookimpl
