@@ -6,7 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playwitness.hookspecs import Actor, Case, CompoundMoves, Gate, GateSet, Witness, hookimpl
+from playwitness.hookspecs import (
+    Actor,
+    Case,
+    CompoundMoves,
+    Figure,
+    Gate,
+    GateSet,
+    Witness,
+    hookimpl,
+)
 
 if TYPE_CHECKING:
     from playwitness.actors.scout import Trial
@@ -82,6 +91,27 @@ def playwitness_motion_runs(request: AcceptanceRequest) -> list[GateSet]:
 
 
 @hookimpl
+def playwitness_gate_sets(request: AcceptanceRequest) -> list[GateSet]:
+    if request.proof_profile_id != STANDARD:
+        return []
+    from playwitness_match3.standard import audio
+    from playwitness_match3.standard.gates import VisualGates
+
+    visual = VisualGates()
+    return [visual, *audio.gate_sets(request, earlier=[visual])]
+
+
+@hookimpl
+def playwitness_figures(evidence: Evidence) -> list[Figure]:
+    if evidence.playtest.request.proof_profile_id != STANDARD:
+        return []
+    from playwitness_match3.standard import audio
+    from playwitness_match3.standard.figures import figures
+
+    return [*figures(evidence), *audio.figures(evidence)]
+
+
+@hookimpl
 def playwitness_findings(case: Case) -> list[Finding]:
     if not case.reading.take.side_runs:
         return []
@@ -111,6 +141,10 @@ def playwitness_audit(evidence: Evidence) -> dict[str, str]:
 def _player(request: AcceptanceRequest) -> RulesPlayer | LevelPlayer:
     from playwitness_match3.players import LevelPlayer, RulesPlayer
 
+    if request.proof_profile_id == STANDARD:
+        from playwitness_match3.standard.player import StandardPlayer
+
+        return StandardPlayer()
     return RulesPlayer() if request.proof_profile_id == PROFILE else LevelPlayer()
 
 
