@@ -14,6 +14,7 @@ from playwitness_contracts.recording import MOBILE, Moment, Take, VirtualClock
 from playwitness_match3.solver import legal_swaps
 from playwitness_match3.standard.audio.theme import THEME_FILE
 from playwitness_match3.standard.registry import centres
+from scripts.sync_kit import GAMES
 
 PEEK = """() => {
   const kit = {};
@@ -67,3 +68,33 @@ def played(stage, case, gates, only=None):
 
 def results(gates, case):
     return {result.gate: result for result in gates.check(case, {})}
+
+
+def theme_with(path, value):
+    """The gem game's theme with one field changed."""
+    theme = json.loads((GAMES[0] / THEME_FILE).read_bytes())
+    table, _, key = path.rpartition(".")
+    (theme[table] if table else theme)[key] = value
+    return theme
+
+
+WRONG_THEMES = [
+    ("theme_id", "Gem"),
+    ("bgm.url", "./assets/audio/../gem.mp3"),
+    ("bgm.url", "./assets/audio/gem.mp3?v=2"),
+    ("bgm.sha256", "abc"),
+    ("bgm.bpm", 121),
+    ("bgm.bpm", "104"),
+    ("bgm.beats_per_bar", 5),
+    ("bgm.loop_start_ms", 30_000),
+    ("bgm.gain_db", -5),
+    ("cue.root_hz", 100),
+    ("cue.scale_semitones", []),
+    ("cue.scale_semitones", [0, 4, 4]),
+    ("cue.scale_semitones", [0, 12]),
+    ("cue.tone_waveform", "noise"),
+    ("cue.sfx_gain_db", 0),
+    ("cue.tail_ms", 451),
+    ("cue.volume", 1),
+    ("control.default_muted", "no"),
+]

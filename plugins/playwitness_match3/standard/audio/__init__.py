@@ -36,15 +36,12 @@ def gate_sets(request: AcceptanceRequest, earlier: Sequence[GateSet] = ()) -> li
 
 
 def figures(evidence: Evidence) -> list[Figure]:
-    """Of the first take that was listened to."""
-    from playwitness_match3.standard.audio.mix import MIX
+    from playwitness.review.rolls import deciding_roll
+    from playwitness_match3.standard.audio.plots import audio_figures
     from playwitness_match3.standard.audio.theme import THEME_FILE, read_theme
 
-    take = next((take for roll in evidence.takes for take in roll if MIX in take.side_runs), None)
-    if not (take and evidence.snapshot):
+    if not ((played := deciding_roll(evidence)) and evidence.snapshot):
         return []
-    from playwitness_match3.standard.audio.plots import audio_figures
-
     path = PurePosixPath(evidence.playtest.request.home, THEME_FILE).as_posix()
     theme = read_theme(evidence.snapshot.read(path))
-    return [] if isinstance(theme, str) else list(audio_figures(theme, take.side_runs))
+    return [] if isinstance(theme, str) else list(audio_figures(theme, played[1].side_runs))

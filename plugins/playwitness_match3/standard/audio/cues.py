@@ -34,10 +34,6 @@ def phases(rounds: int) -> list[str]:
     return ["swap", *["match_hold", "clear", "fall_refill", "cascade_gap"] * rounds, "settle"]
 
 
-def duration_ms(rounds: int) -> int:
-    return sum(timeline().config["phase_ms"][phase] for phase in phases(rounds))
-
-
 def cues_of(rounds: int, ending: str | None) -> Iterator[Cue]:
     offset_ms = clears = 0
     for phase in phases(rounds):

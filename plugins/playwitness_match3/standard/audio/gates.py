@@ -13,8 +13,9 @@ from playwitness_match3.standard.audio.logic import logic_gate
 from playwitness_match3.standard.audio.mix import MIX, mix_gate, mix_run
 from playwitness_match3.standard.audio.music import music_gate
 from playwitness_match3.standard.audio.readings import Hearing, Journal, Rehearsal
-from playwitness_match3.standard.audio.results import judged, undecided
+from playwitness_match3.standard.audio.results import judged
 from playwitness_match3.standard.audio.theme import THEME_FILE, read_theme
+from playwitness_match3.standard.outcomes import doubt
 
 
 class _AudioGates:
@@ -25,7 +26,7 @@ class _AudioGates:
 
 
 class OfflineGates(_AudioGates):
-    names = ("audio_logic", "audio_music", "audio_mix")
+    names = ("match3-audio-logic", "match3-audio-music", "match3-audio-mix")
 
     def side_runs(self, case: Case) -> dict[str, SideRun]:
         if isinstance(theme := read_theme(case.files[THEME_FILE]), str):
@@ -39,7 +40,7 @@ class OfflineGates(_AudioGates):
 
     def _results(self, case: Case) -> list[GateResult]:
         if isinstance(theme := read_theme(case.files[THEME_FILE]), str):
-            return [judged([theme], "", THEME_FILE), *[undecided("There is no valid theme.")] * 2]
+            return [judged([theme], "", THEME_FILE), *[doubt("There is no valid theme.")] * 2]
         played = case.reading.take.side_runs
         rehearsal = rehearsal_in(played)
         return [
@@ -54,7 +55,7 @@ class LiveGate(_AudioGates):
     """Real time is dear, so it is spent only on a roll that all the `earlier` sets pass."""
 
     earlier: Sequence[GateSet]
-    names = ("audio_live",)
+    names = ("match3-audio-live",)
 
     def side_runs(self, case: Case) -> dict[str, SideRun]:
         played = case.reading.take.side_runs
@@ -69,7 +70,7 @@ class LiveGate(_AudioGates):
     def check(self, case: Case, unproven: Mapping[str, str]) -> Iterator[GateResult]:
         played = case.reading.take.side_runs
         if not (wanted := self.side_runs(case)):
-            result = undecided(f"The live audit was not played, as {self._obstacle(case)}.")
+            result = doubt(f"The live audit was not played, as {self._obstacle(case)}.")
         elif any(played[name].actions != run.actions for name, run in wanted.items()):
             raise TesterError("evidence_invalid", "The live audit did not play what was planned.")
         else:

@@ -12,7 +12,8 @@ from playwitness_contracts.decision import GateResult
 from playwitness_match3.standard.audio.cues import Cue, due, miscued
 from playwitness_match3.standard.audio.plays import MUTE_SECONDS, MUTED_MOVE, RESTORE_SECONDS
 from playwitness_match3.standard.audio.readings import Ear, Hearing, Level, Mark, Move, Start
-from playwitness_match3.standard.audio.results import judged, undecided
+from playwitness_match3.standard.audio.results import judged
+from playwitness_match3.standard.outcomes import doubt
 
 SILENT_DB = -60
 ONSET_RISE_DB = 12
@@ -42,19 +43,19 @@ class Play(NamedTuple):
 def live_gate(plays: Mapping[str, Play], music_peak_db: float) -> GateResult:
     hearings = [play.hearing for play in plays.values()]
     if unwanted := [problem for hearing in hearings for problem in _unwanted(hearing)]:
-        return judged(dict.fromkeys(unwanted), "")
-    if doubt := next(filter(None, map(_doubt, plays.values())), None):
-        return undecided(f"The live audit could not tell: {doubt}")
+        return judged(unwanted)
+    if why := next(filter(None, map(_doubt, plays.values())), None):
+        return doubt(f"The live audit could not tell: {why}")
     missing = [problem for hearing in hearings for problem in _missing(hearing)]
     heard = [] if missing else [onsets(hearing, music_peak_db) for hearing in hearings]
     missing += _unheard(heard)
     if missing and (stall_ms := max(each.stall_ms for each in hearings)) > MAX_STALL_MS:
         busy = f"the machine kept the page waiting for {stall_ms:.0f} ms"
-        return undecided(f"The live audit could not tell, as {busy}. {missing[0]}")
+        return doubt(f"The live audit could not tell, as {busy}. {missing[0]}")
     cues = [cue.has_onset for each in heard for cue in each]
     seconds = sum(play.seconds for play in plays.values())
     figures = f"{sum(cues)} of {len(cues)} cues were heard to start, in {seconds:.1f} s of play."
-    return judged(dict.fromkeys(missing), figures if cues else "")
+    return judged(missing, figures if cues else "")
 
 
 def onsets(hearing: Hearing, music_peak_db: float) -> list[Heard]:
@@ -109,6 +110,8 @@ def _doubt(play: Play) -> str | None:
         return "the page has a video with sound or a frame of another origin, which it cannot hear."
     if _outline(hearing.journal.moves) != _outline(play.planned):
         return "the same taps made other moves than on the virtual clock."
+    if _mark(hearing, "muted") and play.planned[MUTED_MOVE].ending:
+        return "the level is lost in one move, which is too few to hear both mute and the loss."
     if _mark(hearing, "muted") and not _while_muted(hearing):
         return "the meter reported nothing while the game was muted."
     if hearing.journal.director.load_state != "playing":

@@ -7,8 +7,9 @@ from playwitness_contracts.recording import Recording
 from playwitness_match3.standard.audio.cues import due, miscued
 from playwitness_match3.standard.audio.plays import LOSS, PRESSES, first_level, journals
 from playwitness_match3.standard.audio.readings import Journal
-from playwitness_match3.standard.audio.results import judged, undecided
+from playwitness_match3.standard.audio.results import judged
 from playwitness_match3.standard.audio.theme import THEME_FILE, Match3AudioTheme
+from playwitness_match3.standard.outcomes import doubt
 
 MAX_LAG_MS = 50
 """Between a phase and its cue."""
@@ -19,17 +20,19 @@ NO_DIRECTOR = "The game does not start the kit's producer, timeline and audio di
 def logic_gate(theme: Match3AudioTheme, plays: Mapping[str, Recording]) -> GateResult:
     read = {name: [each for each in journals(run) if each] for name, run in plays.items()}
     if any(len(read[name]) < len(run.samples) for name, run in plays.items()):
-        return judged([NO_DIRECTOR], "")
+        return judged([NO_DIRECTOR])
     ends = [each[-1] for each in read.values()]
+    if any(end.is_moving for end in ends):
+        return doubt("A play ended during a move, so not all of its cues were due.")
     problems = [problem for end in ends for problem in _cue_problems(theme, end)]
     problems += _mute_problems(theme, read[LOSS][:-1]) if LOSS in read else ()
     if not problems and (unplayed := _unplayed(ends)):
-        return undecided(f"No play had {unplayed}, so its cues are unproven.")
+        return doubt(f"No play had {unplayed}, so its cues are unproven.")
     moves, cues = (sum(len(getattr(end, name)) for end in ends) for name in ("moves", "starts"))
     figures = (
         f"{cues} cues in {moves} moves, with the music withheld; theme {theme.theme_hash[:12]}."
     )
-    return judged(dict.fromkeys(problems), figures)
+    return judged(problems, figures)
 
 
 def _cue_problems(theme: Match3AudioTheme, end: Journal) -> Iterator[str]:

@@ -7,9 +7,10 @@ from playwitness_contracts.decision import GateResult
 from playwitness_contracts.recording import Moment
 from playwitness_match3.standard.audio.cues import Cue, cues_of
 from playwitness_match3.standard.audio.readings import Mix, Rehearsal
-from playwitness_match3.standard.audio.results import judged, undecided
+from playwitness_match3.standard.audio.results import judged
 from playwitness_match3.standard.audio.scripts import probe
 from playwitness_match3.standard.audio.theme import THEME_FILE, Match3AudioTheme
+from playwitness_match3.standard.outcomes import doubt
 
 MIX = "audio-mix"
 MAX_FILE_BYTES = 512 * 2**10
@@ -51,9 +52,9 @@ def mix_run(theme: Match3AudioTheme) -> SideRun:
 
 def mix_gate(rehearsal: Rehearsal) -> GateResult:
     if (mix := rehearsal.mix) is None:
-        return undecided(f"The mix could not be rendered. {rehearsal.refusal}")
+        return doubt(f"The mix could not be rendered. {rehearsal.refusal}")
     if mix.pcm_hashes != mix.pcm_hashes_again:
-        return undecided("Two renderings of the same cues differ.")
+        return doubt("Two renderings of the same cues differ.")
     above = _above_music(mix)
     figures = (
         f"The mix peaks at {max(mix.before_limiter):.1f} dBFS, and its cues "

@@ -1,9 +1,9 @@
-"""The levels that are played for their sound: a win, a loss, and a cascade if the win has none.
+"""The levels that are played for their sound: the roll's win, and a loss by invalid swaps.
 
 Each is played from the page's load with the roll's seed, first on the virtual clock and then live.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 from pydantic import TypeAdapter
@@ -11,13 +11,12 @@ from pydantic import TypeAdapter
 from playwitness.hookspecs import SideRun
 from playwitness_contracts.actions import QUANTUM_MS, Action, Key, Tap, Wait
 from playwitness_contracts.recording import Moment, Recording
-from playwitness_match3.solver import legal_swaps, runs
+from playwitness_match3.solver import legal_swaps
 from playwitness_match3.standard import registry
-from playwitness_match3.standard.audio.cues import duration_ms
-from playwitness_match3.standard.audio.readings import Cell, Journal, Move, Pair
+from playwitness_match3.standard.audio.readings import Journal, Move, Pair
 from playwitness_match3.standard.audio.scripts import probe
 
-STEPPED = WIN, LOSS, CASCADE = "audio-win", "audio-loss", "audio-cascade"
+STEPPED = WIN, LOSS = "audio-win", "audio-loss"
 LIVE = "-live"
 """Ends the name of a play's twin in real time."""
 MAX_WASTED_MOVES = 40
@@ -30,7 +29,7 @@ FADE_IN_SECONDS = RESTORE_SECONDS = 0.5
 MUTE_SECONDS = 0.1
 LAST_CUE_SECONDS = 0.2
 """Enough to hear that the last cue began."""
-MUTED_MOVE = 1
+MUTED_MOVE = 0
 
 _JOURNAL = TypeAdapter[Journal | None](Journal | None)
 
@@ -46,8 +45,8 @@ def first_level(journal: Journal) -> Sequence[Move]:
 
 
 def stepped_plays(roll: Recording, played: Mapping[str, Recording]) -> dict[str, SideRun]:
-    """The win is the roll's own. The others are planned from the boards that it showed."""
-    plays = {WIN: _stepped([*roll.actions, *_waits(registry.timeline().config["max_rounds"])])}
+    """The win is the roll's own. The loss is planned from the first board that it showed."""
+    plays = {WIN: _stepped(roll.actions)}
     boot, end = journals(played[WIN]) if WIN in played else (None, None)
     if not (boot and end and end.moves):
         return plays
@@ -55,11 +54,6 @@ def stepped_plays(roll: Recording, played: Mapping[str, Recording]) -> dict[str,
     presses: list[Action] = [button, Key(keys=("Enter",)), Key(keys=("Space",)), button]
     wasted = _taps(boot, _invalid_pair(end.moves[0].kinds)) * min(boot.moves_left, MAX_WASTED_MOVES)
     plays[LOSS] = _stepped([*presses, *wasted], len(presses), QUANTUM_MS)
-    if all(move.rounds < 2 for move in end.moves) and (way := _way_to_cascade(first_level(end))):
-        swaps: list[Action] = []
-        for pair, rounds in way:
-            swaps += [*_taps(boot, pair), *_waits(rounds)]
-        plays[CASCADE] = _stepped(swaps, quantum_ms=QUANTUM_MS)
     return plays
 
 
@@ -92,11 +86,6 @@ def _stepped(actions: Sequence[Action], watched: int = 0, quantum_ms: int | None
     return SideRun((*actions, Wait()), quantum_ms=quantum_ms, probe=probe("logic"), moments=moments)
 
 
-def _waits(rounds: int) -> list[Action]:
-    """After the quantum of a move's second tap, until it has settled."""
-    return [Wait()] * ((duration_ms(rounds) + 50) // QUANTUM_MS)
-
-
 def _button(journal: Journal) -> Tap:
     box = journal.button.box
     return _tap(box.x + box.width / 2, box.y + box.height / 2)
@@ -118,25 +107,3 @@ def _invalid_pair(kinds: Sequence[Sequence[str]]) -> Pair:
     cells = product(range(len(kinds)), range(len(kinds[0]) - 1))
     pairs = (((r, c), (r, c + 1)) for r, c in cells if kinds[r][c] != kinds[r][c + 1])
     return next(pair for pair in pairs if pair not in legal)
-
-
-def _way_to_cascade(moves: Sequence[Move]) -> list[tuple[Pair, int]]:
-    """The fewest swaps, each with its most rounds, of which the last cascades whatever refills."""
-    for count, move in enumerate(moves):
-        for pair in _cascading_pairs(move.kinds):
-            before = [(each.pair, each.rounds) for each in moves[:count]]
-            return [*before, (pair, registry.timeline().config["max_rounds"])]
-    return []
-
-
-def _cascading_pairs(kinds: Sequence[Sequence[str]]) -> Iterator[Pair]:
-    for swap in legal_swaps(kinds):
-        cleared = {cell for run in swap.new_runs for cell in run.cells}
-        swapped: dict[Cell, str] = dict(zip(swap.pair, swap.classes[::-1], strict=True))
-        columns = []
-        for column in range(len(kinds[0])):
-            rows = [row for row in range(len(kinds)) if (row, column) not in cleared]
-            left = [swapped.get((row, column), kinds[row][column]) for row in rows]
-            columns.append([*[None] * (len(kinds) - len(left)), *left])
-        if runs(columns):
-            yield swap.pair

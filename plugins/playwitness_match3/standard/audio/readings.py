@@ -62,6 +62,7 @@ class Start(_Reading):
 class Journal(_Reading):
     canvas: Box
     moves_left: int
+    is_moving: bool
     game_state: str
     button: Button
     director: Director

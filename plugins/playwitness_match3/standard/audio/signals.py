@@ -22,8 +22,8 @@ COMPRESSION = 300
 """Before the logarithm: partials down to about 50 dB below the peak count towards an onset."""
 MIN_ONSET_RISE = 2.0
 """A steady tone's spectrum ripples by far less."""
-MIN_ONSET_SHARE = 0.08
-"""Of the strongest onset."""
+MIN_ONSET_SHARE = 0.14
+"""Of the strongest onset. Held notes that beat against each other rise by less."""
 MIN_ONSET_STEPS = 6
 """Attacks within 60 ms are heard as one."""
 LEVEL_WINDOW = RATE // 10
@@ -41,9 +41,8 @@ class Pulse(NamedTuple):
 def spectrogram(mono: Samples) -> Samples:
     """Magnitudes by step and frequency, for the signal scaled to a peak of 1."""
     wrapped = np.pad(mono / (np.abs(mono).max() or 1), FFT_SIZE // 2, mode="wrap")
-    _, _, magnitudes = signal.spectrogram(
-        wrapped, RATE, "hann", FFT_SIZE, FFT_SIZE - HOP, scaling="spectrum", mode="magnitude"
-    )
+    plain = {"detrend": False, "scaling": "spectrum", "mode": "magnitude"}
+    _, _, magnitudes = signal.spectrogram(wrapped, RATE, "hann", FFT_SIZE, FFT_SIZE - HOP, **plain)
     return np.asarray(magnitudes.T[: round(len(mono) / HOP)])
 
 

@@ -62,6 +62,7 @@ export function keepJournal(kit, indexOf = () => 0) {
     return {
       canvas: canvas.box,
       moves_left: Number.isInteger(state.moves) ? state.moves : 0,
+      is_moving: kit.timeline.read().locked,
       game_state: JSON.stringify(state),
       button: {
         box: boxOf(button),
