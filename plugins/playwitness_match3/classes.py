@@ -117,7 +117,7 @@ def _sorted(looks: Looks, tolerance: Tolerance, grid: Grid, *, strict: bool) -> 
         sure = (apart.min(axis=0) <= CONFIG.same) & (fitting.sum(axis=0) == 1)
         labels = np.where(sure, apart.argmin(axis=0), -1)
     on_tiles = not tolerance.backdrop and has_own_tile(looks, models)
-    by_shape = not on_tiles and looks.differ_only_in_shape(models)
+    by_shape = bool(models) and not on_tiles and looks.differ_only_in_shape(models)
     return Sorting(tolerance, models, apart, labels, strict, by_shape)
 
 
