@@ -6,6 +6,7 @@ from playwitness.intake.checker import Checker
 from playwitness.intake.games import one_game
 from playwitness.intake.request import build_request, read_game
 from playwitness.judges.panel import Panel
+from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Planned, Tap, Wait
 from playwitness_contracts.recording import MOBILE, Take
 from playwitness_match3.choosing import illegal_pair
@@ -22,13 +23,13 @@ def taps(pair):
 
 
 class Bench:
-    def __init__(self, browser, folder, seed=1):
+    def __init__(self, browser, folder, seed, pictures=None):
         game = one_game(folder)
         checker = Checker([game], None, {"profile": "match3-standard", "seed": seed})
         settings, plugins = checker.settings, checker.plugins
         manifest, snapshot = read_game(game, settings)
         request = build_request(game, manifest, snapshot, settings, plugins.registry)
-        self.stage = Stage(browser, snapshot, settings.clock, seed=seed, viewport=MOBILE)
+        self.stage = Stage(browser, snapshot, settings.clock, pictures or Pictures(), seed, MOBILE)
         panel = Panel.recorded(checker.judges, ())
         self._assessor = plugins.assessor(
             "run", request, plugins.registry, panel, self.stage.pictures, snapshot
@@ -57,11 +58,14 @@ class Bench:
                 Wait(),
             ]
 
-    def play(self, actions):
-        take = Take(recording=self.stage.play([Planned(action=each) for each in actions]))
-        runs = play_side_runs(self.stage, VisualGates().side_runs(self.case(take)))
+    def roll(self, actions):
+        return Take(recording=self.stage.play([Planned(action=each) for each in actions]))
+
+    def with_side_runs(self, take, only=None):
+        wanted = VisualGates().side_runs(self.case(take))
+        runs = play_side_runs(self.stage, {name: wanted[name] for name in only or wanted})
         assert not any(run.faults for run in (take.recording, *runs.values()))
-        return take.model_copy(update={"side_runs": runs})
+        return take.model_copy(update={"side_runs": take.side_runs | runs})
 
     def case(self, take):
         return self._assessor.case(self._assessor.read(take))
