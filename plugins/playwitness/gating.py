@@ -71,9 +71,11 @@ class Gating:
         take = case.reading.take
         for name, wanted in self.side_runs(case).items():
             run = take.side_runs.get(name)
+            if run and run.faults and wanted.may_fail:
+                continue
             if (
                 run is None
-                or (run.faults and not run.is_live)
+                or (run.faults and wanted.must_hold)
                 or run.actual_seed != take.recording.actual_seed
                 or not (run.is_live if wanted.live else _is_sampled_as(run, wanted))
                 or any(n in wanted.frames and not step.frame for n, step in enumerate(run.steps))

@@ -132,6 +132,13 @@ class SideRun(NamedTuple):
     """When to call that, and perhaps take a screenshot. They come back as the run's `samples`."""
     live: bool = False
     """On the real clock, with sound. Only what cannot be stepped may ask for this."""
+    may_fail: bool = False
+    """A fault only cuts it short. For a run that must decide nothing."""
+
+    @property
+    def must_hold(self) -> bool:
+        """Whether a fault in it is a floor failure. In real time, none could be shown to recur."""
+        return not (self.live or self.may_fail)
 
 
 class Strip(NamedTuple):

@@ -40,7 +40,8 @@ def motion_findings(case: Case) -> list[Finding]:
 def _motion(case: Case) -> "Motion | None":
     take, sight = case.reading.take, Sight(case.pictures)
     subject = None if take.recurrence else Subject.of(sight, take.recording)
-    return Motion(sight, subject, take.side_runs) if subject else None
+    whole = {name: run for name, run in take.side_runs.items() if not run.faults}
+    return Motion(sight, subject, whole) if subject else None
 
 
 class Motion:

@@ -25,13 +25,6 @@ QUICK_MS = {"taps": MIN_QUANTUM_MS, "drag": 210}
 """The shortest quantum in which each gesture is made as it was in the roll."""
 AFTERMATH = (Wait(),) * 5
 """Time for the second swap to play out, if it is taken."""
-FORGIVING = """() => {
-  for (const type of ["error", "unhandledrejection"]) {
-    addEventListener(type, (event) => event.preventDefault());
-  }
-  return () => null;
-}"""
-"""An uncaught exception would fail the roll, and the search for a finding must decide nothing."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +81,7 @@ class Subject:
         offsets = range(first_ms, min(self.settled_ms, MAX_FILM_MS) + 1, STEP_MS)
         moments = [Moment(self.move.commit, offset) for offset in offsets]
         actions = self.recording.actions[: self.move.end + 1]
-        return SideRun(actions, probe=FORGIVING, moments=moments)
+        return SideRun(actions, may_fail=True, moments=moments)
 
     def interruption(self, flights_ms: Collection[int]) -> SideRun | None:
         """The second swap, as late as pieces were seen in flight on both sides of its last input.
@@ -108,7 +101,7 @@ class Subject:
         opening = tuple(self._padded(played[: move.start], quantum))
         swap = *self._padded(played[move.start : move.commit], quantum), played[move.commit]
         actions = (*opening, *swap, *_pause(max(timely) - soonest), *gesture, *AFTERMATH)
-        return SideRun(actions, {len(opening) - 1, len(actions) - 1}, quantum, probe=FORGIVING)
+        return SideRun(actions, {len(opening) - 1, len(actions) - 1}, quantum, may_fail=True)
 
     def _gesture(self, pair: Pair) -> tuple[Action, ...]:
         (x, y), (to_x, to_y) = (self.move.board.grid.centre(*cell) for cell in pair)

@@ -49,6 +49,7 @@ def studied(chromium, folder, *changes, is_legal=True):
     take = Take(recording=stage.play(Planned(action=each) for each in (*swap, Wait())))
     case = Case(SimpleNamespace(take=take), None, stage.pictures, {})
     while new := {n: r for n, r in MotionRuns().side_runs(case).items() if n not in take.side_runs}:
+        assert not any(run.must_hold for run in new.values())
         take.side_runs.update(play_side_runs(stage, new))
     return take.side_runs, [finding.code for finding in motion_findings(case)]
 
@@ -64,9 +65,9 @@ def test_a_swap_that_is_taken_while_pieces_fall_is_found(changes, chromium, tmp_
     assert (list(runs), codes) == ([FILM, INTERRUPTION], ["input-during-cascade"])
 
 
-def test_a_swap_that_only_selects_and_throws_is_no_finding_and_no_fault(chromium, tmp_path):
+def test_a_swap_that_only_selects_and_throws_is_no_finding_and_fails_nothing(chromium, tmp_path):
     runs, codes = studied(chromium, tmp_path, THROWS_WHILE_FALLING)
-    assert (codes, runs[INTERRUPTION].faults) == ([], ())
+    assert (codes, runs[INTERRUPTION].faults[0].kind) == ([], "exception")
 
 
 def test_nothing_more_is_played_without_a_legal_swap(chromium, tmp_path):

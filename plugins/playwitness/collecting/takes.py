@@ -102,7 +102,7 @@ class Collector:
             if not (new := {n: run for n, run in wanted.items() if n not in take.side_runs}):
                 break
             runs = play_side_runs(stage, new)
-            if broken := next((r for r in runs.values() if r.faults and not r.is_live), None):
+            if broken := next((r for n, r in runs.items() if r.faults and new[n].must_hold), None):
                 stage = replace(stage, clock=broken.clock)
                 actions = [Planned(action=action) for action in broken.actions]
                 shrunk = _shrunk(Broke(stage, actions, broken.faults[0]))
