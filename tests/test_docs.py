@@ -16,8 +16,10 @@ from playwitness.intake.settings import load_settings
 from playwitness.plugins import Plugins
 from playwitness.proof.registry import load_profile
 from tests.support.boards import generate
+from tests.support.checking import check_with
 from tests.support.commands import Project
 from tests.support.gems import SILENT, changed
+from tests.support.invoking import invoke
 
 ROOT = Path(__file__).parents[1]
 DOCUMENTS = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -51,12 +53,12 @@ def commands(document):
     ]
 
 
-def provide(project, word, game):
+def provide(project, word, game, browser):
     """Make the thing that an argument names, and give the argument to use."""
     path = project.folder / word
     if word == "RUN_DIR":
         if not list(project.folder.rglob("decision.json")):
-            project.run("playwitness", "check", game)
+            check_with(browser, game)
         return max(project.folder.rglob("decision.json"), key=lambda file: file.parent.name).parent
     if word.endswith("shot.png"):
         cv2.imwrite(
@@ -78,12 +80,16 @@ WITH_COMMANDS = [
 
 
 @pytest.mark.parametrize("document", WITH_COMMANDS, ids=lambda document: document.name)
-def test_a_documents_commands_succeed_in_order(document, tmp_path):
+def test_a_documents_commands_succeed_in_order(document, tmp_path, monkeypatch, chromium):
     project = Project(tmp_path / "project", {})
     (project.folder / "playwitness.toml").unlink()
     game = changed(tmp_path, SILENT) if document.name == "match3.md" else STAND_IN
+    monkeypatch.chdir(project.folder)
     for command in commands(document):
-        done = project.run(*(provide(project, word, game) for word in command))
+        words = [provide(project, word, game, chromium) for word in command]
+        # Starting an interpreter is most of what the others cost, but pytest needs its own.
+        runs_pytest = words[0] == "pytest" or words[1] in ("check", "baseline")
+        done = project.run(*words) if runs_pytest else invoke(*words[1:])
         assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
 
 

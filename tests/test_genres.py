@@ -9,9 +9,10 @@ from tests.support.checking import check_with
 from tests.support.defects import ROOT, defects
 from tests.support.trees import write_tree
 
-TEMPLATES = sorted(path.parent for path in (ROOT / "games").glob("*/game.toml"))
-# A verdict on a kit game is dear, so those have tests of their own.
-WITHOUT_THE_KIT = [path for path in TEMPLATES if not (path / "kit").is_dir()]
+# A plugin's games are decided in that plugin's own tests.
+OF_THE_CORE = [
+    ROOT / "games" / name for name in ("dice-tower", "kiln", "lighthouse", "tea-stall", "tiles")
+]
 PLUGINS = Plugins()
 
 STORY = """<!doctype html><meta charset=utf-8><body style="font:28px sans-serif">
@@ -46,7 +47,7 @@ def cited(result):
     return roll.events[roll.proof_obligations[0].event_refs[0] - 1]
 
 
-@pytest.mark.parametrize("template", WITHOUT_THE_KIT, ids=lambda path: path.name)
+@pytest.mark.parametrize("template", OF_THE_CORE, ids=lambda path: path.name)
 def test_each_template_reaches_its_obligations_and_every_brief_promotion(
     template, chromium, tmp_path
 ):
@@ -56,8 +57,6 @@ def test_each_template_reaches_its_obligations_and_every_brief_promotion(
     promoted = {
         name for rule in profile.brief_optional_rules for name in rule.require_obligation_ids
     }
-    if "interaction" in (template / "game.toml").read_text("utf-8"):
-        promoted |= set(profile.interaction_optional_rules[0].require_obligation_ids)
     wanted = {each.id for each in profile.obligations if each.default_required} | promoted
     result = check_with(chromium, template, out=tmp_path, brief=brief)
     assert result.outcome == "accept", result.failure.reason

@@ -40,7 +40,7 @@ def decide(chromium, tmp_path):
             assert source.count(old) == 1
             source = source.replace(old, new)
         write_tree(tmp_path / "game", {"index.html": source})
-        settings = {"max_actions": 80, **settings}
+        settings = {"max_actions": 40, **settings}
         return check_with(chromium, tmp_path / "game", out=tmp_path / "out", **settings)
 
     return run
