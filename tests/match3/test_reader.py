@@ -140,3 +140,9 @@ def test_the_hash_repeats_and_follows_the_cells():
 def test_a_blank_picture_has_no_board():
     projection = read_board(np.zeros((400, 400, 3), np.uint8))
     assert (projection.reason, projection.grid, projection.classes) == ("no_board", None, ())
+
+
+def test_a_known_lattice_under_a_plain_cover_is_not_read():
+    image = board_of(1).image()
+    covered = read_board(np.full_like(image, 40), find_grid(image))
+    assert covered.reason == "class_count_out_of_range"

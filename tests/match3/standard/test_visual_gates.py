@@ -12,6 +12,7 @@ from playwitness_contracts.recording import Frame
 from playwitness_contracts.verdict import TesterError
 from playwitness_match3.standard import gates, lock, masks, preflight, swaps
 from playwitness_match3.standard.effects import broken_thresholds
+from playwitness_match3.standard.figures import figures
 from playwitness_match3.standard.outcomes import conclude
 from playwitness_match3.standard.records import Transaction
 from playwitness_match3.standard.replay import first_mismatch
@@ -315,3 +316,20 @@ def test_masks_have_the_areas_of_their_shapes(good):
 def test_luminance_is_that_of_wcag():
     red, grey, white = masks.luminance(np.array([[0, 0, 255], [119] * 3, [255] * 3]))
     assert (red, grey, white) == pytest.approx((0.2126, 0.1845, 1), abs=1e-4)
+
+
+def test_the_page_gets_each_filmstrip_and_a_checklist(good):
+    events = good.bench.case(good.take).reading.timeline.events
+    roll = SimpleNamespace(events=events, floor=SimpleNamespace(take=0))
+    playtest = SimpleNamespace(rolls=[roll], merge=SimpleNamespace(adopted_roll=1))
+    evidence = SimpleNamespace(playtest=playtest, takes=[[good.take]], pictures=good.pictures)
+    cascade, invalid, checklist = figures(evidence)
+    assert (cascade.title, invalid.title) == ("Filmstrip: cascade", "Filmstrip: invalid swap")
+    assert [caption for _, caption in invalid.frames] == [
+        f"{ms} ms" for ms in (0, 80, 160, 240, 360, 420, 500, 600)
+    ]
+    assert [item.split(".")[0] for item in checklist.items] == [
+        "Play five valid swaps",
+        "Play three invalid swaps",
+        "Play one cascade",
+    ]
