@@ -5,6 +5,7 @@ python -m benchmarks.live_audio games/gem --busy 0 4 16 48
 
 import argparse
 import multiprocessing
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,9 @@ from tests.support.listening import case_of, played, results, stage_of, win
 
 
 def spin() -> None:
-    while True:
+    os.setsid()  # Linux may share the CPU out by session, and the browser has one of its own.
+    parent = os.getppid()
+    while os.getppid() == parent:
         pass
 
 

@@ -92,6 +92,7 @@ WRONG_THEMES = [
     ("cue.scale_semitones", []),
     ("cue.scale_semitones", [0, 4, 4]),
     ("cue.scale_semitones", [0, 12]),
+    ("cue.scale_semitones", [0, 2.5]),
     ("cue.tone_waveform", "noise"),
     ("cue.sfx_gain_db", 0),
     ("cue.tail_ms", 451),

@@ -16,7 +16,7 @@ from playwitness_match3.standard.audio.theme import Match3AudioTheme
 FLOOR_DB = -70
 """Silence is drawn here, so that it does not flatten the rest."""
 LISTENING = Checklist(
-    "Sound, for a person to check",
+    "Listen to the game",
     (
         "Play for two minutes with the sound on: the music and the cues stay pleasant.",
         "With several themes, a listener who cannot see the games names at least four in five.",

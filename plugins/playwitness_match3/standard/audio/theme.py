@@ -11,6 +11,8 @@ THEME_FILE = "audio-theme.json"
 
 Waveform = Literal["sine", "triangle", "square", "sawtooth"]
 LoopPoint = Annotated[float, Field(ge=0, le=32_000)]
+Semitone = Annotated[float, Field(ge=0, le=11, multiple_of=1)]
+"""To the kit, 2.0 is a whole number too."""
 
 
 class _Strict(Record):
@@ -35,7 +37,7 @@ class Music(_Strict):
 
 class Voice(_Strict):
     root_hz: Annotated[float, Field(ge=110, le=880)]
-    scale_semitones: Annotated[tuple[Annotated[int, Field(ge=0, le=11)], ...], Field(min_length=1)]
+    scale_semitones: Annotated[tuple[Semitone, ...], Field(min_length=1)]
     tone_waveform: Waveform
     accent_waveform: Waveform
     sfx_gain_db: Annotated[float, Field(ge=-12, le=-1)]
