@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PAGE_SCRIPTS := plugins/playwitness/browser/scripts plugins/playwitness/review/scripts plugins/playwitness_match3/kit plugins/playwitness_match3/standard/probe.js games/gem/*.js
+PAGE_SCRIPTS := plugins games/gem/*.js
 
 .PHONY: setup demo test lint schemas lock
 

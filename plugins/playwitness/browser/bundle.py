@@ -13,11 +13,11 @@ IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 
 def page_script(name: str, config: Mapping[str, object]) -> str:
     """The runner calls the page through `name`: a global that no property of `window` reveals."""
-    return f"const {name} = ((CONFIG) => {{{_modules()}\nreturn start();}})({json.dumps(config)});"
+    return f"const {name} = ((CONFIG) => {{{modules()}\nreturn start();}})({json.dumps(config)});"
 
 
 @cache
-def _modules() -> str:
+def modules() -> str:
     """The modules share one scope, each after those that it imports."""
     sources = {path.name: path.read_text("utf-8") for path in sorted(SCRIPTS.glob("*.js"))}
     imports = {name: IMPORT.findall(source) for name, source in sources.items()}

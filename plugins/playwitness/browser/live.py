@@ -15,7 +15,7 @@ from typing import Protocol
 
 from playwright.async_api import Browser
 
-from playwitness.browser.bundle import _modules
+from playwitness.browser.bundle import modules
 from playwitness.browser.loop import within
 from playwitness.browser.sampling import BOOT, MAX_READING_CHARS
 from playwitness.browser.site import Site
@@ -52,7 +52,7 @@ class LiveRun(Protocol):
 
 def play_live(stage: Stage, run: LiveRun) -> Recording:
     """It records no fault of the game: those are for the virtual clock, where they can recur."""
-    loop, browser = stage.browser._started()
+    loop, browser = stage.browser.started()
     play = _play(stage, run, browser)
     return loop.run(within(LIVE_SECONDS, play, "environment_error", "A play in real time"))
 
@@ -107,7 +107,7 @@ class _LivePage:
     def _script(self) -> str:
         start = MODULE_SYNTAX.sub("", Path(__file__).with_name("live.js").read_text("utf-8"))
         config = json.dumps({"seed": self._stage.seed, "now": 0, "frame": 0})
-        harness = f"((CONFIG) => {{{_modules()}{start}startLive(); return CONFIG.seed;}})({config})"
+        harness = f"((CONFIG) => {{{modules()}{start}startLive(); return CONFIG.seed;}})({config})"
         probe = f'({self._run.probe})("{secrets.token_hex(8)}")'
         return f"const {self._name} = {{ seed: {harness}, read: {probe} }};"
 

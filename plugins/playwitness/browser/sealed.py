@@ -83,7 +83,7 @@ class SealedBrowser:
 
     @property
     def version(self) -> str:
-        return self._started()[1].version
+        return self.started()[1].version
 
     @cached_property
     def lacking(self) -> frozenset[str]:
@@ -169,7 +169,7 @@ class SealedBrowser:
         pictures: Pictures | None,
         throwaway: bool = False,
     ) -> Session:
-        loop, browser = self._started()
+        loop, browser = self.started()
 
         async def discard(tab: Tab, is_reusable: bool) -> None:
             self._tabs.give_back(tab, (snapshot, viewport) if throwaway and is_reusable else None)
@@ -195,7 +195,7 @@ class SealedBrowser:
 
         return loop.run(create())
 
-    def _started(self) -> tuple[PrivateLoop, Browser]:
+    def started(self) -> tuple[PrivateLoop, Browser]:
         with self._starting:
             loop = self._loop = self._loop or PrivateLoop()
             if not (self._browser and self._browser.is_connected()):

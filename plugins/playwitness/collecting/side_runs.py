@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
+from playwitness.browser.live import play_live
 from playwitness.browser.sampling import Study
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
@@ -20,7 +20,7 @@ def play_side_runs(stage: Stage, wanted: Mapping[str, SideRun]) -> dict[str, Rec
     stepped = {name: run for name, run in wanted.items() if not run.live}
     with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
         played = dict(zip(stepped, pool.map(partial(_play, stage), stepped.values()), strict=True))
-    return played | {name: _play_live(stage, run) for name, run in wanted.items() if run.live}
+    return played | {name: play_live(stage, run) for name, run in wanted.items() if run.live}
 
 
 def _play(stage: Stage, run: SideRun) -> Recording:
@@ -31,8 +31,3 @@ def _play(stage: Stage, run: SideRun) -> Recording:
             for index, action in enumerate(run.actions):
                 session.act(action, capture=index in run.frames)
         return session.recording()
-
-
-def _play_live(stage: Stage, run: SideRun) -> Recording:
-    recording: Recording = import_module("playwitness.browser.live").play_live(stage, run)
-    return recording.model_copy(update={"is_live": True})
