@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PAGE_SCRIPTS := plugins games/gem/*.js
 
-.PHONY: setup demo test lint schemas lock
+.PHONY: setup demo test test-long lint schemas lock
 
 setup: .venv/installed
 	@scripts/install-browser.sh $(BIN)/python
@@ -19,8 +19,12 @@ demo: setup
 	$(BIN)/playwitness check games -n 2 --out reports/demo; status=$$?; \
 		$(BIN)/playwitness report reports/demo && exit $$status
 
+# One worker more than CI has cores, since each often waits on its browser.
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 3 --dist loadgroup -m "not long"
+
+test-long: setup
+	$(BIN)/pytest -n 2 -m long
 
 lint: setup
 	$(BIN)/ruff check

@@ -79,7 +79,17 @@ WITH_COMMANDS = [
 ]
 
 
-@pytest.mark.parametrize("document", WITH_COMMANDS, ids=lambda document: document.name)
+PLAYS_A_LARGE_GAME = ("match3.md", "rich.md")
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        pytest.param(d, marks=[pytest.mark.long] * (d.name in PLAYS_A_LARGE_GAME))
+        for d in WITH_COMMANDS
+    ],
+    ids=lambda document: document.name,
+)
 def test_a_documents_commands_succeed_in_order(document, tmp_path, monkeypatch, chromium):
     project = Project(tmp_path / "project", {})
     (project.folder / "playwitness.toml").unlink()

@@ -11,7 +11,11 @@ from tests.support.trees import write_tree
 
 # A plugin's games are decided in that plugin's own tests.
 OF_THE_CORE = [
-    ROOT / "games" / name for name in ("dice-tower", "kiln", "lighthouse", "tea-stall", "tiles")
+    *(ROOT / "games" / name for name in ("dice-tower", "lighthouse")),
+    *(
+        pytest.param(ROOT / "games" / n, marks=pytest.mark.long)
+        for n in ("kiln", "tea-stall", "tiles")
+    ),
 ]
 PLUGINS = Plugins()
 

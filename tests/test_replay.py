@@ -7,6 +7,8 @@ from playwitness.replay import replay
 from playwitness_contracts.verdict import TesterError
 from tests.support import stored, tally
 
+pytestmark = pytest.mark.xdist_group("replay")
+
 
 @pytest.fixture(scope="module")
 def accepted(tmp_path_factory):

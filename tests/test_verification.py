@@ -15,6 +15,8 @@ from tests.support.stored import forge, reseal
 PLUGIN = """
 from playwitness.hookspecs import hookimpl
 
+pytestmark = pytest.mark.xdist_group("verification")
+
 class Closed:
     name = "closed"
 

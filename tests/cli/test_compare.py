@@ -42,4 +42,4 @@ def test_folders_of_one_name_are_told_apart_and_one_named_twice_counts_once(tmp_
 
 def test_a_folder_with_no_results_is_a_usage_error(tmp_path):
     done = invoke("compare", tmp_path)
-    assert (done.returncode, "results.jsonl does not exist" in done.stderr) == (2, True)
+    assert (done.returncode, "holds no results.jsonl" in done.stderr) == (2, True)

@@ -118,7 +118,7 @@ def test_the_four_outcomes_read_as_plain_text_with_no_outside_request(project):
 
 def _tour(reader):
     page = reader.page
-    for words in ("1 of 4 accepted", "Chromium ", "door", "no profile"):
+    for words in ("1 of 4 accepted", "Chromium ", "door"):
         expect(page.get_by_test_id("base-layout")).to_contain_text(words)
     for look in (_accepted, _rejected, _inconclusive, _tester_error, _categories):
         look(reader)

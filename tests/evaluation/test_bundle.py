@@ -15,6 +15,8 @@ from playwitness_contracts.base import sha256
 from tests.support.model_servers import KEY, failing, serving, timing_out
 from tests.support.selections import pressing, selecting
 
+pytestmark = pytest.mark.xdist_group("evaluation")
+
 RESPONSE = "samples/sample-0001-*/attempts/responses/*-attempt-3.txt"
 
 

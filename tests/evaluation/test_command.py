@@ -6,6 +6,8 @@ import pytest
 from tests.support.invoking import invoke
 from tests.support.model_servers import KEY, prose, serving
 
+pytestmark = pytest.mark.xdist_group("evaluation")
+
 
 @pytest.fixture
 def evaluate(made, tmp_path, monkeypatch):

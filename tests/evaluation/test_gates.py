@@ -10,6 +10,8 @@ from tests.support.model_judges import agreeing, by_slot
 from tests.support.model_servers import prose, serving, truncated
 from tests.support.selections import cell, selecting, tapping
 
+pytestmark = pytest.mark.xdist_group("evaluation")
+
 JUDGES = ("judge-a", "judge-b")
 
 

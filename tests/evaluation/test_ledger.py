@@ -8,6 +8,8 @@ from playwitness.evaluation.ledger import entries
 from tests.support.model_servers import prose, serving
 from tests.support.selections import pressing
 
+pytestmark = pytest.mark.xdist_group("evaluation")
+
 
 def test_three_identical_rounds_create_a_baseline_and_a_fourth_confirms_it(
     exam_for, one_round, oracle, tmp_path

@@ -22,6 +22,8 @@ from tests.support.model_servers import failing, serving
 from tests.support.pages import HEAD
 from tests.support.selections import check_by, pressing, sealed_text, selecting, view_in
 
+pytestmark = pytest.mark.xdist_group("match3-models")
+
 
 def swapping(view, **changes):
     """The first candidate, from its second endpoint."""

@@ -21,6 +21,8 @@ from playwitness_match3.standard.watching import looks_of
 from tests.support.defects import ROOT, defects
 from tests.support.standard import Bench
 
+pytestmark = pytest.mark.xdist_group("visual-gates")
+
 SEED = 2
 DEFECTS = defects("match3-visual")
 COMMIT = 1
