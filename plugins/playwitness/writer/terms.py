@@ -23,7 +23,7 @@ from playwitness_contracts.verdict import TesterError
 from playwitness_contracts.writing import Version
 
 WRITER_MAY_SET = {"walkthrough", "hints", "brief", "profile"}
-"""In `game.toml`. The first two only guide the explorer, and the caller overrides the others."""
+"""In `game.toml`. The first two only guide the explorer. The others may be added, not changed."""
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,8 @@ class Terms:
         except TesterError as error:
             return str(error)
         mine, theirs = (each.model_dump(exclude=WRITER_MAY_SET) for each in (self.manifest, now))
-        is_same_profile = now.profile in (
-            self.manifest.profile,
-            self.profile.id,
-            self.profile.genre,
-        )
-        if mine == theirs and is_same_profile:
+        profiles = (self.manifest.profile, self.profile.id, self.profile.genre)
+        if mine == theirs and now.profile in profiles and self.manifest.brief in ("", now.brief):
             return None
         return "you may add a walkthrough or hints there, and change nothing else."
 
@@ -104,7 +100,7 @@ def fix_terms(
         # So that a later `check` asks what this request did.
         put(folder, MANIFEST, f"profile = {json.dumps(profile.id)}\n".encode())
         manifest = read_manifest(game)
-    earlier = (before.brief if before else "") or manifest.brief if order.kind == "modify" else ""
+    earlier = (before and before.brief) or manifest.brief
     brief = order.words if order.kind == "create" else f"{earlier}\nChange: {order.words}".strip()
     data = read_files(folder).get(MANIFEST)
     return Terms(game, profile, without_secrets(brief)[-MAX_TEXT:], manifest, data, locked)
