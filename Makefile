@@ -19,9 +19,8 @@ demo: setup
 	$(BIN)/playwitness check games -n 2 --out reports/demo; status=$$?; \
 		$(BIN)/playwitness report reports/demo && exit $$status
 
-# One worker more than CI has cores, since each often waits on its browser.
 test: lint
-	$(BIN)/pytest -n 3 --dist loadgroup -m "not long"
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not long"
 
 test-long: setup
 	$(BIN)/pytest -n 2 -m long

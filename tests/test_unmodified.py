@@ -147,6 +147,7 @@ def test_what_a_player_would_not_find_is_not_claimed(decide, changes, at_most):
     assert "Not seen" in feedback(result)
 
 
+@pytest.mark.long
 def test_buttons_with_only_hover_and_focus_styling_show_nothing(decide):
     style = "<style>button:hover { color: red } button:focus { background: gold }</style><script>"
     result = decide(("go.onclick = begin;", ""), ("<script>", style))

@@ -12,10 +12,10 @@ from playwitness_contracts.verdict import TesterError
 from tests.support import tally
 from tests.support.stored import forge, reseal
 
+pytestmark = pytest.mark.xdist_group("verification")
+
 PLUGIN = """
 from playwitness.hookspecs import hookimpl
-
-pytestmark = pytest.mark.xdist_group("verification")
 
 class Closed:
     name = "closed"

@@ -23,6 +23,7 @@ def folder(tmp_path, monkeypatch):
     return Project(tmp_path, files).folder
 
 
+@pytest.mark.long
 def test_a_round_stops_at_its_budget_and_resumes_under_a_higher_one(folder):
     stopped = invoke(*ROUND, "--json")
     records = [json.loads(line) for line in stopped.stdout.splitlines()]

@@ -36,6 +36,7 @@ def test_with_no_writer_nothing_is_made(tmp_path):
     assert not studio.game.exists()
 
 
+@pytest.mark.long
 def test_a_round_of_briefs_writes_the_records_that_converge_reads(tmp_path):
     studio = Studio(tmp_path, settings="writer.turns = 1")
     rows = ["Variant;Brief;Profile", "good;Count;tally", *(f"v{n};Overspend;" for n in range(4))]

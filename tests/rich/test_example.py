@@ -74,6 +74,7 @@ def test_an_economy_that_cannot_be_won_is_rejected_with_its_figures(chromium, tm
     assert verify(result.run_dir, PLUGINS) == ()
 
 
+@pytest.mark.long
 def test_a_crash_that_only_a_side_run_meets_is_a_floor_failure_of_its_system(chromium, tmp_path):
     game = DEFECTS["flower-cart-short-round"].plant(tmp_path)
     source = (game / "game.js").read_text("utf-8")

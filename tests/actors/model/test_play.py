@@ -197,6 +197,7 @@ def test_smoke_takes_one_call_and_the_side_look_none(run):
     assert (result.outcome, len(views)) == ("accept", 1)
 
 
+@pytest.mark.long
 def test_a_model_that_takes_30_seconds_changes_no_frame(run):
     ticking = (
         "<p id=now style='animation:go 9s linear infinite'></p><style>@keyframes go{to{margin-left:"
