@@ -1,7 +1,6 @@
 """A folder of files that is written once, and read only if every byte is as it was written."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from playwitness.evidence.disk import STAGING, flush, held_folder
 from playwitness_contracts.base import content_hash, sha256
 from playwitness_contracts.seal import Seal
 from playwitness_contracts.verdict import TesterError
@@ -56,15 +56,16 @@ def decode_json(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
 def write_sealed(folder: Path, files: Mapping[str, bytes]) -> None:
     """The folder appears whole or not at all, and never in place of a sealed one."""
     hashes = {name: sha256(data) for name, data in files.items()}
-    partial = folder.with_name(f".{folder.name}.partial")
-    partial.mkdir(parents=True)
-    try:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with held_folder(folder.parent, STAGING) as staging:
+        partial = staging / folder.name
         for name, data in {**files, SEAL: _seal_of(hashes)}.items():
             (partial / name).parent.mkdir(parents=True, exist_ok=True)
             (partial / name).write_bytes(data)
+        # Else a loss of power could keep the name and lose the bytes.
+        flush([partial, *partial.rglob("*")])
         partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+    flush([folder.parent, folder.parent.parent])
 
 
 def read_sealed(folder: Path) -> dict[str, bytes]:
