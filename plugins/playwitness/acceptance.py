@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from playwitness.assessment import Assessor, RollId
 from playwitness.browser.sealed import SealedBrowser
@@ -33,6 +34,14 @@ from playwitness_contracts.verdict import TesterError, Verdict
 
 RESTARTABLE = ("environment_", "browser_")
 """The subtypes of a fault in the infrastructure, which earns one restart with the same input."""
+BROWSERS = 3
+"""How many browsers a game may have killed under it. Twice may be chance, but hardly thrice."""
+HARMED = (
+    f"The browser was killed or ran out of room each of the {BROWSERS} times that this game was "
+    "played. Is the machine short of memory, or its temporary folder full?"
+)
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -69,18 +78,17 @@ def run_acceptance(
                 return sealed
         except BrokenEvidence as error:
             return _seal(_Run(request, None, plugins), out, error.verdict)
-        run = _Run(request, snapshot, plugins)
-        run.tab = tab = Tab(spending, run.run_id)
-        stage, say = Stage(browser, snapshot, clock, run.pictures), on_progress or (lambda _: None)
-        try:
-            _fix_request(run, stage, out)
-            _roll(run, 1, stage, judges, tab, say)
-            if needs_second_roll(run.rolls[0]):
-                _roll(run, 2, stage, judges, tab, say)
-        except TesterError as error:
-            _bind(run, stage, judges)
-            return _seal(run, out, error.verdict)
-        return _seal(run, out, None)
+        run_id, say = new_run_id(), on_progress or (lambda _: None)
+        tab = Tab(spending, run_id)
+        # A kill can pass for a crash or cut a search short, so nothing played beside one counts.
+        for _ in range(BROWSERS):
+            run, harms = _Run(request, snapshot, plugins, run_id, tab=tab), browser.vitals.harms()
+            stage = Stage(browser, snapshot, clock, run.pictures)
+            failure = _play(run, stage, judges, tab, out, say)
+            if not browser.vitals.harmed_since(harms):
+                return _seal(run, out, failure)
+        unplayed = _Run(request, None, plugins, run_id, tab=tab)
+        return _seal(unplayed, out, TesterError("environment_error", HARMED).verdict)
 
 
 def seal_evidence(evidence: Evidence, plugins: Plugins, out: Path) -> Run:
@@ -111,6 +119,30 @@ def seal_refusal(
     return _seal(_Run(request, None, plugins), out, error.verdict)
 
 
+def _play(
+    run: _Run, stage: Stage, judges: Judges, tab: Tab, out: Path, say: Callable[[str], None]
+) -> Verdict | None:
+    """Returns the tester error that ended the run early, if one did."""
+    try:
+        _restarted(lambda: _fix_request(run, stage, out))
+        _roll(run, 1, stage, judges, tab, say)
+        if needs_second_roll(run.rolls[0]):
+            _roll(run, 2, stage, judges, tab, say)
+    except TesterError as error:
+        _bind(run, stage, judges)
+        return error.verdict
+    return None
+
+
+def _restarted(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except TesterError as error:
+        if not (error.verdict.subtype or "").startswith(RESTARTABLE):
+            raise
+        return work()
+
+
 def _fix_request(run: _Run, stage: Stage, out: Path) -> None:
     """Settle what the caller left open, before any play that counts."""
     request = run.request
@@ -128,12 +160,7 @@ def _roll(
     actor = run.plugins.player(run.request)
     collector = Collector(stage, _assessor(run, stage, panel), actor, purse, say)
     collector.assessor.gating.read_files()
-    try:
-        takes = collector.collect(roll_id)
-    except TesterError as error:
-        if not (error.verdict.subtype or "").startswith(RESTARTABLE):
-            raise
-        takes = collector.collect(roll_id)
+    takes = _restarted(lambda: collector.collect(roll_id))
     say("judging")
     _bind(run, stage, judges)
     run.rolls.append(_assessor(run, stage, panel).assess(roll_id, takes))

@@ -10,16 +10,19 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Browser, Playwright
 from playwright.async_api import Error as PlaywrightError
 
+from playwitness.browser.limits import Allowance
 from playwitness.browser.locate import BROWSER_VARIABLE, find_browser
-from playwitness.browser.loop import PrivateLoop, within
+from playwitness.browser.loop import PrivateLoop, Vitals, start_driver, wind_up, within
+from playwitness.browser.meter import Meter
 from playwitness.browser.sampling import Study
 from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
 from playwitness.browser.tabs import FOR_EVIDENCE, Tabs
+from playwitness.browser.watchdog import Watchdog
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Action, Planned
@@ -40,6 +43,7 @@ SEAL_FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--no-proxy-server",
+    "--block-new-web-contents",
 )
 # Nothing in a picture may depend on real time or on earlier pictures.
 REPEAT_FLAGS = (
@@ -49,6 +53,7 @@ REPEAT_FLAGS = (
     "--disable-smooth-scrolling",
     "--disable-threaded-animation",
     "--autoplay-policy=document-user-activation-required",
+    "--disable-gpu-watchdog",  # It goes by real time, and after three strikes there is no WebGL.
 )
 SPEED_FLAGS = (
     "--disable-gpu-compositing",
@@ -78,7 +83,10 @@ class SealedBrowser:
         self._loop: PrivateLoop | None = None
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
+        self._meter: Meter | None = None
         self._startup_ms = 0
+        self._held = ExitStack()
+        self.vitals = Vitals()
         self._tabs = Tabs()
 
     @property
@@ -104,6 +112,7 @@ class SealedBrowser:
         name_hangs: bool = False,
         throwaway: bool = False,
         study: Study | None = None,
+        allowance: Allowance | None = None,
     ) -> Session:
         """Load and boot a game. If that loses the page, the first action raises `PageLost`.
 
@@ -111,7 +120,7 @@ class SealedBrowser:
         """
         with ExitStack() as on_error:
             session = on_error.enter_context(
-                self._blank(snapshot, seed, viewport, clock, pictures, throwaway)
+                self._blank(snapshot, seed, viewport, clock, pictures, allowance, throwaway)
             )
             session.boot(capture=capture, hints=hints, name_hangs=name_hangs, study=study)
             on_error.pop_all()
@@ -127,9 +136,10 @@ class SealedBrowser:
         clock: VirtualClock | None = None,
         pictures: Pictures | None = None,
         name_hangs: bool = False,
+        allowance: Allowance | None = None,
     ) -> Recording:
         """Play the actions in a fresh page, capturing after each, until they or the page end."""
-        with self._blank(snapshot, seed, viewport, clock, pictures) as session:
+        with self._blank(snapshot, seed, viewport, clock, pictures, allowance) as session:
             session.boot(capture=True, hints=False, name_hangs=name_hangs)
             with suppress(PageLost):
                 for each in actions:
@@ -167,14 +177,20 @@ class SealedBrowser:
         viewport: Viewport,
         clock: VirtualClock | None,
         pictures: Pictures | None,
+        allowance: Allowance | None = None,
         throwaway: bool = False,
     ) -> Session:
+        if allowance and allowance.refusal:
+            raise allowance.refusal
         loop, browser = self.started()
+        meter = self._meter
+        assert meter
 
         async def discard(tab: Tab, is_reusable: bool) -> None:
             self._tabs.give_back(tab, (snapshot, viewport) if throwaway and is_reusable else None)
 
         async def create() -> Session:
+            self._tabs.drop_all_but(snapshot)
             used = await self._tabs.used(snapshot, viewport) if throwaway else None
             tab = used or await self._tabs.fresh(browser, viewport)
             if throwaway:
@@ -191,14 +207,15 @@ class SealedBrowser:
                 boot_frame=None,
             )
             store = Pictures() if pictures is None else pictures
-            return Session(loop, tab, Site(snapshot), blank, store, discard)
+            watchdog = Watchdog(tab, snapshot, meter, allowance or Allowance())
+            return Session(loop, tab, Site(snapshot), watchdog, blank, store, discard)
 
         return loop.run(create())
 
     def started(self) -> tuple[PrivateLoop, Browser]:
         with self._starting:
             loop = self._loop = self._loop or PrivateLoop()
-            if not (self._browser and self._browser.is_connected()):
+            if not (self._browser and self.vitals.is_sound()):
                 began = time.monotonic()
                 launch = within(
                     STARTUP_SECONDS,
@@ -207,14 +224,15 @@ class SealedBrowser:
                     "Starting Chromium",
                 )
                 self._browser = loop.run(launch)
+                loop.run(self.vitals.watch(loop, self._browser))
                 self._startup_ms = round((time.monotonic() - began) * 1000)
             return loop, self._browser
 
     async def _launch(self) -> Browser:
         await self._stop()
-        self._playwright = await async_playwright().start()
+        self._playwright = await start_driver(self._held)
         try:
-            return await self._playwright.chromium.launch(
+            browser = await self._playwright.chromium.launch(
                 executable_path=self._executable,
                 args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS],
                 ignore_default_args=SLOW_DEFAULTS,
@@ -222,15 +240,28 @@ class SealedBrowser:
             )
         except PlaywrightError as error:
             raise TesterError("environment_chrome_startup", _why_no_start(error.message)) from error
+        self._meter = Meter(await _process_id(browser), self.vitals)
+        return browser
 
     async def _stop(self) -> None:
-        await self._tabs.settle()
+        self.vitals.forget()
+        if self._meter:
+            self._meter.ended.set()
+        await wind_up(self._tabs.settle())
         if self._browser:
-            with suppress(PlaywrightError):
-                await self._browser.close()
+            await wind_up(self._browser.close())
         if self._playwright:
-            await self._playwright.stop()
+            await wind_up(self._playwright.stop())
         self._browser = self._playwright = None
+        self._tabs = Tabs()
+        self._held.close()
+
+
+async def _process_id(browser: Browser) -> int:
+    protocol = await browser.new_browser_cdp_session()
+    processes = (await protocol.send("SystemInfo.getProcessInfo"))["processInfo"]
+    await protocol.detach()
+    return next(int(each["id"]) for each in processes if each["type"] == "browser")
 
 
 def _why_no_start(log: str) -> str:
