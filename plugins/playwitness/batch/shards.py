@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from playwitness.batch.results import RESULTS_FILE, read_results, write_results
+from playwitness.batch.results import RESULTS_FILE, read_results, sole_writer, write_results
+from playwitness.evidence.disk import replace_file
 from playwitness.evidence.history import adopt_run
 from playwitness.evidence.layout import mark_output
 from playwitness.evidence.seal import BrokenEvidence, decode_json, encode_json, read_sealed
@@ -33,7 +34,7 @@ def shard_record(shard: Shard, ids: Sequence[str], checker: Checker) -> ShardRec
 
 def note_shard(out: Path, record: ShardRecord | None) -> None:
     if record:
-        (out / SHARD_FILE).write_bytes(encode_json(record))
+        replace_file(out / SHARD_FILE, encode_json(record))
     else:
         (out / SHARD_FILE).unlink(missing_ok=True)
 
@@ -49,10 +50,11 @@ def merge(paths: Sequence[Path], out: Path) -> list[Result]:
     if twice := [game for game, count in Counter(r.game for r in results).items() if count > 1]:
         raise UsageError(f"{twice[0]} has a record in two folders. Leave one of them out.")
     mark_output(out)
-    merged = [_copied(result, out) for result in results]
-    write_results(out, merged)
-    note_shard(out, None)
-    write_index(out, merged)
+    with sole_writer(out):
+        merged = [_copied(result, out) for result in results]
+        write_results(out, merged)
+        note_shard(out, None)
+        write_index(out, merged)
     return merged
 
 

@@ -2,8 +2,9 @@
 
 import io
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,7 +47,11 @@ def run_batch(
     arguments += _worker_options(workers, remote, count)
     arguments += [f"--alluredir={alluredir}"] if alluredir else []
     shown: Shown = "nothing" if quiet else "json" if as_json else "words"
-    with Display(count, shown) as display, redirect_stdout(io.StringIO()) as log:
+    with (
+        _hanging_up_interrupts(),
+        Display(count, shown) as display,
+        redirect_stdout(io.StringIO()) as log,
+    ):
         front = _Front(display)
         status = pytest.main(arguments, plugins=[front])
     if status == pytest.ExitCode.USAGE_ERROR:
@@ -74,6 +79,7 @@ class _Front:
         plugin: Any = session.config.pluginmanager.get_plugin
         plugin(RUN_PLUGIN).on_progress = self._display.progress
         self._recorder = recorder = plugin(RECORDER_PLUGIN)
+        recorder.records_unplayed = True
         recorder.on_result = self._display.result
         if estimate := recorder.checker.estimate(len(recorder.games)):
             self._display.problem(estimate)
@@ -83,16 +89,28 @@ class _Front:
             self._display.started(game.id)
 
     def finish(self, log: str) -> Batch:
-        """A game that pytest never reached still gets its record."""
         recorder = self._recorder
-        if recorder is None or len(recorder.results) < len(recorder.games):
-            self._display.problem(log)
-        if recorder is None:
+        if recorder is None or recorder.disk_failure or len(recorder.results) < len(recorder.games):
+            self._display.problem((recorder and recorder.disk_failure) or log)
             raise typer.Exit(EXIT_STATUS["tester_error"])
-        recorder.record_unplayed()
+        if recorder.unplayed:
+            self._display.problem(log)
         self._display.summary(recorder.results)
         status = worst_status(result.outcome for result in recorder.blocking())
         return Batch(status, recorder.results, recorder.checker.settings.out)
+
+
+@contextmanager
+def _hanging_up_interrupts() -> Iterator[None]:
+    """A closed terminal ends a batch as tidily as Ctrl-C, unless `nohup` has said otherwise."""
+    if not hasattr(signal, "SIGHUP") or signal.getsignal(signal.SIGHUP) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def _game_options(options: Mapping[str, Any]) -> list[str]:

@@ -1,19 +1,23 @@
 """Keeps one record for each game, whatever became of its test, and fails the run by them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
 from playwitness.batch.results import (
+    EARLIER_FILE,
     RESULTS_FILE,
     append_result,
     blocking,
-    surviving_results,
-    write_results,
+    set_aside_results,
+    sole_writer,
+    sweep_output,
 )
 from playwitness.batch.shards import note_shard, shard_record
+from playwitness.evidence.disk import TEMPORARY, sweep, temporary_root
 from playwitness.harness import allure_report
 from playwitness.harness.item import test_playable
 from playwitness.harness.wording import OUTCOME_WORDS, as_text, printable, shown
@@ -29,6 +33,8 @@ from playwitness_contracts.verdict import Outcome, TesterError
 RECORDER_PLUGIN = "playwitness-recorder"
 RESULT_FIELD = "playwitness_result"
 """The attribute of a test report that carries a result from a worker."""
+UNPLAYED = "The run ended before this game. Run it again with --resume."
+STOPPED = (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.USAGE_ERROR)
 
 
 class Recorder:
@@ -42,7 +48,12 @@ class Recorder:
         self.checker = checker
         self.games = [game for game in batch if game.id in share]
         self.results: list[Result] = []
+        self.unplayed: list[Game] = []
         self.on_result: Callable[[Result], None] | None = None
+        self.disk_failure: str | None = None
+        """Why nothing more could be recorded."""
+        self.records_unplayed = False
+        """Whether a game that pytest never reached gets a record, unless the user stopped it."""
         self._shard = shard and shard_record(shard, ids, checker)
         self._writes_allure = writes_allure
         self._recorded: set[str] = set()
@@ -53,12 +64,17 @@ class Recorder:
         """The game of a built-in test. Under xdist, its id is all that the controller has."""
         return self._by_test_name.get(nodeid.partition("::")[2])
 
+    def is_undecided(self, nodeid: str) -> bool:
+        return self.game_of(nodeid) is not None and nodeid not in self._recorded
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         """An unwritable output folder is better met before the first game than after it."""
         try:
             if not session.config.option.collectonly:
-                self.checker.output_folder()
+                held = ExitStack()
+                held.enter_context(sole_writer(self.checker.output_folder()))
+                session.config.add_cleanup(held.close)
         except UsageError as error:
             raise pytest.UsageError(str(error)) from error
 
@@ -78,7 +94,10 @@ class Recorder:
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:
         if not (game := self.game_of(crashitem)):
             return
-        reason = "The worker that was playing this game died, perhaps out of memory. Run it again."
+        reason = (
+            "The worker that was playing this game died, perhaps out of memory. "
+            "Run it again with --resume."
+        )
         if crashitem not in self._recorded:
             result = self._record_lost(crashitem, game, reason)
             if not self._writes_allure:
@@ -87,17 +106,25 @@ class Recorder:
         # A failure in set-up is how pytest spells "error", as opposed to "failed".
         report.when = "setup"
 
+    @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not (self.games or session.config.option.collectonly):  # More shards than games.
-            self._begin()
-            if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-                session.exitstatus = pytest.ExitCode.OK
-        self._write_index()
+        """After xdist has ended the workers, whose leavings are then free to be swept."""
+        if session.config.option.collectonly:
+            return
+        sweep(temporary_root(), TEMPORARY)
+        sweep_output(self.checker.settings.out)
+        if not self.disk_failure:
+            with suppress(pytest.exit.Exception), self._writing():
+                self._finish(session)
+        if self.disk_failure:
+            session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
         if session.exitstatus == pytest.ExitCode.OK and self.blocking():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if not self.results:
+        if self.disk_failure:
+            terminalreporter.line(self.disk_failure, red=True)
+        if self.disk_failure or not self.results:
             return
         terminalreporter.section("playwitness")
         inconclusive = [each for each in self.results if each.outcome == "inconclusive"]
@@ -117,14 +144,32 @@ class Recorder:
     def blocking(self) -> list[Result]:
         return blocking(self.results, allow_inconclusive=self.checker.settings.allow_inconclusive)
 
-    def record_unplayed(self) -> None:
+    def _finish(self, session: pytest.Session) -> None:
+        if not self.games:  # More shards than games.
+            self._begin()
+            if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+                session.exitstatus = pytest.ExitCode.OK
         decided = {result.game for result in self.results}
-        unplayed = [game for game in self.games if game.id not in decided]
-        for game in unplayed:
-            reason = "The run ended before this game. Run it again with --resume."
-            self._record_lost(game.id, game, reason)
-        if unplayed:
-            self._write_index()
+        self.unplayed = [game for game in self.games if game.id not in decided]
+        if self.records_unplayed and session.exitstatus not in STOPPED:
+            for game in self.unplayed:
+                self._record_lost(game.id, game, UNPLAYED)
+        if len(self.results) >= len(self.games):
+            (self.checker.settings.out / EARLIER_FILE).unlink(missing_ok=True)
+        self._write_index()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """To play on when nothing can be kept would waste the night, and any model's fee."""
+        try:
+            yield
+        except (OSError, TesterError, UsageError) as error:
+            self.disk_failure = printable(
+                f"Stopped with {len(self.results)} of {len(self.games)} games recorded, since the "
+                f"output folder is full or cannot be written: {str(error).rstrip('.')}. "
+                "Nothing is lost: once it can be, run again with --resume."
+            )
+            pytest.exit(self.disk_failure, pytest.ExitCode.INTERNAL_ERROR)
 
     def _write_index(self) -> None:
         """With an index page, a folder that holds games would itself be taken for one."""
@@ -134,7 +179,8 @@ class Recorder:
             write_index(out, self.results)
 
     def _record_lost(self, nodeid: str, game: Game, reason: str) -> Result:
-        result = self.checker.refuse(game, TesterError("environment_error", printable(reason)))
+        with self._writing():
+            result = self.checker.refuse(game, TesterError("environment_error", printable(reason)))
         self._record(nodeid, result)
         return result
 
@@ -142,16 +188,16 @@ class Recorder:
         """The last batch's records stay until this one has a first of its own."""
         out = self.checker.output_folder()
         if not self.results:
-            self._seconds = {each.run_dir.name: each.seconds for each in surviving_results(out)}
-            write_results(out, [])
+            self._seconds = {each.run_dir.name: each.seconds for each in set_aside_results(out)}
             note_shard(out, self._shard)
         return out
 
     def _record(self, nodeid: str, result: Result) -> None:
-        out = self._begin()
-        if result.run_dir.name in self._seconds:  # A kept decision keeps its whole record.
-            result = result.model_copy(update={"seconds": self._seconds[result.run_dir.name]})
-        append_result(out, result)
+        with self._writing():
+            out = self._begin()
+            if result.run_dir.name in self._seconds:  # A kept decision keeps its whole record.
+                result = result.model_copy(update={"seconds": self._seconds[result.run_dir.name]})
+            append_result(out, result)
         self._recorded.add(nodeid)
         self.results.append(result)
         if self._writes_allure:

@@ -2,14 +2,15 @@
 
 import pickle
 from collections.abc import Callable, Generator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pytest
 from execnet import Channel
 
 from playwitness.browser.sealed import SealedBrowser
+from playwitness.evidence.disk import TEMPORARY, held_folder, temporary_root
 from playwitness.harness import allure_report
 from playwitness.harness.collection import Collection
 from playwitness.harness.fixtures import HANDED, RUN_PLUGIN
@@ -48,9 +49,9 @@ def start_run(
         # The controller has cleaned it. A replacement worker would erase the results so far.
         config.option.clean_alluredir = False
         return
-    steal_work(config, len(share))
     recorder = Recorder(checker, games, shard, writes_allure=is_remote)
     register(recorder, RECORDER_PLUGIN)
+    steal_work(config, len(share), recorder.is_undecided)
     if is_remote:
         refuse_what_cannot_travel(config)
         register(Sender(config, checker, recorder.games))
@@ -61,12 +62,13 @@ def start_run(
 
 
 def start_remote_run(config: pytest.Config, channel: Channel, sent: str) -> None:
-    folder = TemporaryDirectory(prefix="playwitness-")
-    config.add_cleanup(folder.cleanup)
+    held = ExitStack()
+    folder = held.enter_context(held_folder(temporary_root(), TEMPORARY))
+    config.add_cleanup(held.close)
     parcel = Parcel.model_validate_json(sent)
     games = [Game(game_id, Path()) for game_id in parcel.games]
     config.pluginmanager.register(Collection(games, set(), set(parcel.games)))
-    checker = RemoteChecker(channel, parcel, Path(folder.name))
+    checker = RemoteChecker(channel, parcel, folder)
     config.pluginmanager.register(GameRun(checker), RUN_PLUGIN)
 
 
