@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
@@ -23,7 +24,7 @@ from tests.support.trees import write_tree
 
 STRETCH = 100
 SAMPLE_EVERY = 10
-CRASH_EVERY = 10
+SCRIPTS = (tally.CRASHING, *[tally.SCRIPT] * 9)
 KINDS = ("chrom", "node")
 
 
@@ -33,7 +34,7 @@ class Sample(NamedTuple):
     megabytes: Counter[str]
 
 
-def write_games(folder: Path, count: int) -> None:
+def write_games(folder: Path, count: int, scripts: Sequence[str] = SCRIPTS) -> None:
     """Each is distinct, so that nothing cached for one serves the next."""
     files = {
         "tally.toml": tally.PROFILE,
@@ -41,7 +42,7 @@ def write_games(folder: Path, count: int) -> None:
     }
     for n in range(count):
         page = tally.PAGE.replace("#cde", f"hsl({n % 360} 60% 80%)") + f"<p>Game {n}</p>"
-        script = tally.SCRIPT if n % CRASH_EVERY else tally.CRASHING
+        script = scripts[n % len(scripts)]
         game = {"index.html": page, "game.js": script, "game.toml": tally.MANIFEST}
         files |= {f"games/{n:05}/{name}": text for name, text in game.items()}
     write_tree(folder, files)
@@ -72,9 +73,13 @@ def cpu_seconds(process: subprocess.Popen[str]) -> float:
     return total
 
 
+def check_command(workers: int, *options: str) -> list[str]:
+    program = str(Path(sys.executable).with_name("playwitness"))
+    return [program, "check", "games", "--json", "-n", str(workers), *options]
+
+
 def run(folder: Path, workers: int, *options: str, stop_at: int | None = None) -> list[dict]:
-    command = [Path(sys.executable).with_name("playwitness"), "check", "games", "--json"]
-    command += ["-n", str(workers), *options]
+    command = check_command(workers, *options)
     records, samples = [], []
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout:
