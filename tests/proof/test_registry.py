@@ -63,9 +63,9 @@ def test_a_file_saved_on_windows_reads_the_same(load):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("title", "titel", "unknown key obligations[0].titel (did you mean 'title'?)"),
-        ("predicates", "predicate", "sequence[0].event.predicate (did you mean 'predicates'?)"),
-        ("value", "zzz", "predicates[0].zzz (use op, path, value, before_path, after_path)"),
+        ("title", "titel", "unknown key obligations[0].titel (Did you mean title?)"),
+        ("predicates", "predicate", "sequence[0].event.predicate (Did you mean predicates?)"),
+        ("value", "zzz", "predicates[0].zzz (The keys are: op, path, value, before_path, "),
         ('"gt"', '"greater"', "predicates[0].op: Input should be 'exists', 'equals'"),
         ('"/points"', '"points"', "path: write a JSON Pointer, such as /score, not 'points'"),
         ('title = "A dart scores"', "", "obligations[0].title is missing"),

@@ -11,6 +11,7 @@ from playwitness.decision.final import adopted_roll
 from playwitness.evidence.folder import DECISION, Evidence, open_run
 from playwitness.evidence.seal import BrokenEvidence
 from playwitness.intake.games import Game, Row
+from playwitness.intake.tables import misspelling, mistake
 from playwitness.models.spending import NO_SPENDING
 from playwitness.plugins import Plugins
 from playwitness.rejudging import judged_again
@@ -21,6 +22,7 @@ from playwitness_contracts.decision import Playtest
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import Outcome, TesterError
 
+LABEL_SOURCE = "label_source"
 STORED_RUN = "stored_run"
 """The manifest's column for the run folder in which a game was falsely accepted."""
 
@@ -36,10 +38,13 @@ class Known:
 
 def read_rows(games: Sequence[Game]) -> dict[str, Known]:
     """By game id. Call it before play, so that a slip in a label costs no time."""
+    for listed in (game.row for game in games if game.row):
+        if slip := misspelling(listed.extra, (LABEL_SOURCE, STORED_RUN)):
+            raise mistake(listed.file, listed.line, slip)
     return {
         game.id: Known(
             read_label(row.label, f"{row.file}, line {row.line},"),
-            row.extra.get("label_source") or None,
+            row.extra.get(LABEL_SOURCE) or None,
             _stored_run(row),
         )
         for game in games

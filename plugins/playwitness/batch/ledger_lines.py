@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails, from_json
 
 from playwitness.intake.errors import UsageError
+from playwitness.intake.tables import misspelling
 from playwitness.proof.values import printable, shorten
 from playwitness_contracts.rounds import FAIL_SYSTEMS, RunRecord
 
@@ -25,6 +26,8 @@ FIXES = {
     "tokens_out": "Write a whole number such as 12000, or leave it out",
     "repairs": "Write a whole number, or leave it out",
 }
+COUNTED = (*FIXES, "model", "variant")
+"""The fields whose misspelling would change a decision or a figure in silence."""
 ONE_OBJECT = "Write each record as one JSON object on a line of its own."
 
 
@@ -48,10 +51,12 @@ def parse_line(line: bytes, where: str) -> RunRecord:
 
 def parse_record(values: Mapping[str, Any], where: str) -> RunRecord:
     """Fields that are unknown, null or empty are passed over."""
-    named = ((name.strip().lower(), value) for name, value in values.items())
+    named = {name.strip().lower(): value for name, value in values.items()}
+    if slip := misspelling(named, COUNTED, "field"):
+        raise UsageError(f"{where}: {printable(slip)}, or add that field beside it.")
     fields = {
         name: plain
-        for name, value in named
+        for name, value in named.items()
         if name in RunRecord.model_fields and (plain := _plain(name, value)) not in (None, "")
     }
     try:

@@ -15,6 +15,7 @@ from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game, is_game
 from playwitness.intake.submission import submitted
+from playwitness.intake.tables import misspelling
 from playwitness_contracts.result import Result
 
 FIGURES = ("cost", "tokens_out", "wall_seconds", "finished", "repairs")
@@ -40,6 +41,8 @@ class Written:
         where = f"{manifest}, line {row.line}"
         if not row.model or not row.variant:
             raise UsageError(f"{where}: a game of a round needs a model and a variant. Add them.")
+        if slip := misspelling(row.extra, FIGURES):
+            raise UsageError(f"{where}: {slip}.")
         cells = {name: row.extra[name] for name in FIGURES if row.extra.get(name)}
         reported = _reported(cells, where)
         if reported.finished and not _exists(game):

@@ -1,14 +1,26 @@
 """What the caller asks for: the settings file, with options laid over it."""
 
+import os
+import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from playwitness.intake.errors import UsageError
-from playwitness.intake.games import Game, absolute
-from playwitness.intake.typed import TypedText, TypedViewport, read_toml, validated
+from playwitness.intake.games import Game, absolute, names_in
+from playwitness.intake.typed import (
+    PathText,
+    TypedHash,
+    TypedPath,
+    TypedText,
+    TypedViewport,
+    read_toml,
+    refuse_misnamed,
+    validated,
+)
+from playwitness.proof.mistakes import MISSPELT, nearest
 from playwitness_contracts.actions import QUANTUM_MS, Duration
 from playwitness_contracts.base import Record
 from playwitness_contracts.models import CostCaps, ModelConfig
@@ -22,18 +34,12 @@ from playwitness_contracts.writing import WriterSettings
 
 SETTINGS_FILE = "playwitness.toml"
 PYPROJECT = "pyproject.toml"
+TABLE = "playwitness"
 _REQUEST = AcceptanceRequest.model_fields
 
 Name = Annotated[str, Field(min_length=1)]
 """An empty one is usually an unset shell variable, and must not pass for "not given"."""
 ModelName = Annotated[str, spelt(r"[\w.-]{1,60}", "use only letters, digits, ., - and _")]
-TypedHash = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, to_lower=True),
-    spelt("[0-9a-f]{64}", "write the file's SHA-256, as sha256sum prints it"),
-]
-
-
 NOT_OF_A_CHECK = {"round", "writer", "references", "reference_policy", "serve"}
 """Settings that only other commands read."""
 
@@ -56,11 +62,11 @@ class Settings(Record):
     resume: bool = False
     task: Name | None = None
     key: Name | None = None
-    out: Path = Path("reports/playwitness")
-    root: Path | None = None
-    plugins: tuple[str, ...] = ()
-    profiles: tuple[Path, ...] = ()
-    lock: Path = Path("playwitness.lock")
+    out: TypedPath = Path("reports/playwitness")
+    root: TypedPath | None = None
+    plugins: tuple[PathText, ...] = ()
+    profiles: tuple[TypedPath, ...] = ()
+    lock: TypedPath = Path("playwitness.lock")
     cdn_hosts: tuple[Annotated[str, Field(pattern=r"^[a-z0-9.-]+(:\d+)?$")], ...] = ()
     locked_files: dict[GamePath, TypedHash] = Field(default_factory=dict)
     plugin_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -100,11 +106,23 @@ def load_settings(
 
 def _nearest(games: list[Game]) -> Path | None:
     for folder in (Path.cwd(), *Path.cwd().parents):
+        refuse_misnamed(SETTINGS_FILE, names_in(folder), str(folder))
         for file in (folder / SETTINGS_FILE, folder / PYPROJECT):
             if file.is_file() and _table(file) is not None:
+                _refuse_a_strangers(file)
                 _refuse_inside_a_game(file, games)
                 return file
     return None
+
+
+def _refuse_a_strangers(file: Path) -> None:
+    """Settings load code, and anyone may leave a file in a folder such as the temporary one."""
+    is_open_to_all = file.parent.stat().st_mode & stat.S_ISVTX
+    if is_open_to_all and file.lstat().st_uid not in (0, os.getuid()):
+        raise UsageError(
+            f"{file} belongs to another user, in a folder that all share. Put a {SETTINGS_FILE} "
+            "of your own nearer, or name it with --config (--game-config in pytest) to trust it."
+        )
 
 
 def _refuse_inside_a_game(file: Path, games: list[Game]) -> None:
@@ -128,7 +146,15 @@ def _table(file: Path) -> dict[str, Any] | None:
         values = read_toml(file.read_bytes(), str(file))
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
-    return values.get("tool", {}).get("playwitness") if file.name == PYPROJECT else values
+    tools = values["tool"] if isinstance(values.get("tool"), dict) else {}
+    if TABLE in tools and (file.name.lower() == PYPROJECT or values == {"tool": tools}):
+        return cast(dict[str, Any], tools[TABLE])
+    if file.name.lower() != PYPROJECT:
+        return values
+    for name in (*values, *(f"tool.{each}" for each in tools)):
+        if nearest(name.removeprefix("tool."), [TABLE], MISSPELT):
+            raise UsageError(f"{file}: [{name}] is not read. Did you mean [tool.{TABLE}]?")
+    return None
 
 
 def _anchored(settings: Settings, base: Path) -> Settings:

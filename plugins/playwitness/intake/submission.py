@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game, Row, absolute, distinct, find_games, game_at, game_paths
-from playwitness.intake.tables import is_table, mistake, read_table
+from playwitness.intake.tables import WORKBOOKS, is_table, mistake, read_table
 
 COLUMNS = ("path", "model", "variant", "profile", "brief", "label")
 
@@ -36,6 +36,8 @@ def submitted(paths: Sequence[Path]) -> list[Game]:
 def gather(paths: Sequence[Path]) -> Iterator[Game]:
     """The games, before those that share a name are told apart."""
     for path in dict.fromkeys(paths):
+        if path.suffix.lower() in WORKBOOKS and path.is_file():
+            raise UsageError(f"{path} is a workbook. Save its sheet as CSV UTF-8, and name that.")
         if is_table(path):
             yield from listed_games(absolute(path))
         else:

@@ -4,22 +4,21 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
 from playwitness.intake.errors import UsageError
+from playwitness.proof.mistakes import MISSPELT, nearest
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 SEPARATORS = ",;\t"
 MAX_BYTES = 64 * 2**20
 """Room for a hundred thousand games with briefs."""
 MAX_TITLE_ROWS = 50
 """How far down a sheet the header may be."""
-MISSPELT = 0.8
-"""How like a known column another must be to be taken for a slip, and not for the user's own."""
 FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)
 """A model writes a table inside one."""
 
@@ -115,13 +114,21 @@ def _split(file: Path, text: str, separator: str) -> Iterator[tuple[int, list[st
 
 def _header(file: Path, line: int, typed: Iterable[str], columns: Sequence[str]) -> list[str]:
     names = [_name(each) for each in typed]
-    absent = [column for column in columns if column not in names]
     for name in filter(None, names):
         if names.count(name) > 1:
             raise mistake(file, line, f"the column {name} is there twice")
-        if name not in columns and (close := get_close_matches(name, absent, 1, MISSPELT)):
-            raise mistake(file, line, f"{name} is not a known column. Rename it to {close[0]}")
+    if slip := misspelling(names, columns):
+        raise mistake(file, line, slip)
     return names
+
+
+def misspelling(names: Collection[str], known: Sequence[str], kind: str = "column") -> str | None:
+    """Where names of the user's own are allowed, one that is very like an absent one is a slip."""
+    absent = [each for each in known if each not in names]
+    for name in names:
+        if name not in known and (close := nearest(name, absent, MISSPELT)):
+            return f"{name} is not a known {kind}. Rename it to {close}"
+    return None
 
 
 def _name(typed: str) -> str:

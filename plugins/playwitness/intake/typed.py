@@ -1,18 +1,19 @@
 """Reading what people type: TOML files, window sizes and walkthrough actions."""
 
 import re
-import tomllib
-from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 from pydantic_core import ErrorDetails
 
 from playwitness.intake.errors import UsageError
+from playwitness.proof.mistakes import causes, is_unknown_key, key_advice, parse_toml
 from playwitness.proof.values import printable
 from playwitness_contracts.actions import MIN_QUANTUM_MS, QUANTUM_MS, Action, Wait
 from playwitness_contracts.base import Record
+from playwitness_contracts.obligations import spelt
 from playwitness_contracts.recording import DESKTOP, MOBILE, Viewport
 
 MAX_WAIT_MS = 60_000
@@ -22,17 +23,22 @@ MAX_TEXT = 20_000
 
 ACTION_FORMS = "tap X Y, drag X Y X2 Y2, move X Y, key NAME, type TEXT, scroll down or wait MS"
 _POINT_FIELDS = {"tap": ("x", "y"), "move": ("x", "y"), "drag": ("x", "y", "to_x", "to_y")}
+IN_PLAIN_WORDS = {
+    "missing": "is missing. Add it",
+    "tuple_type": "takes a list. Write it as [...], or name each of its tables as [[...]]",
+    "model_type": "takes a table of keys",
+    "union_tag_not_found": 'has no key called type. Write one, such as type = "tap"',
+}
+"""Where pydantic speaks of Python."""
 
 Parsed = TypeVar("Parsed", bound=Record)
 
 
 def read_toml(data: bytes, where: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{where} is not UTF-8. Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{where} is not valid TOML: {error}.") from error
+        return parse_toml(data)
+    except ValueError as error:
+        raise UsageError(f"{where} {error}.") from error
 
 
 def validated(model: type[Parsed], values: dict[str, Any], where: str) -> Parsed:
@@ -40,7 +46,15 @@ def validated(model: type[Parsed], values: dict[str, Any], where: str) -> Parsed
         return model.model_validate(values)
     except ValidationError as error:
         # Not chained: pydantic's error repeats the value, which may be a key put in by mistake.
-        raise UsageError(f"{where}: {_explain(error.errors()[0], model)}") from None
+        raise UsageError(f"{where}: {_explain(causes(error)[0], model)}") from None
+
+
+def refuse_misnamed(name: str, beside: Collection[str], where: str) -> None:
+    """An optional file would otherwise be passed over in silence, and on some systems only."""
+    # Notepad adds .txt, and Windows hides that.
+    near = [each for each in beside if each.lower() in (name, f"{name}.txt")]
+    if near and name not in near:
+        raise UsageError(f"{near[0]} in {where} is not read. Rename it to {name}.")
 
 
 def waits(ms: int) -> list[Wait]:
@@ -53,33 +67,11 @@ def waits(ms: int) -> list[Wait]:
 
 def _explain(error: ErrorDetails, model: type[Record]) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
-    if error["type"] != "extra_forbidden":
-        return f"{key}: {error['msg'].removeprefix('Value error, ')}."
-    *parents, name = error["loc"]
-    known = _keys_at(model, parents)
-    if close := get_close_matches(str(name).lower(), known, n=1):
-        return f"{key} is not a known key. Did you mean {close[0]}?"
-    return f"{key} is not a known key. The keys are: {', '.join(known)}."
-
-
-def _keys_at(model: type[Record], path: Sequence[int | str]) -> list[str]:
-    """A part of the path that is no field is an index, a table's name or a union's tag."""
-    models = [model]
-    for part in path:
-        fields = [each.model_fields[str(part)] for each in models if part in each.model_fields]
-        models = [found for field in fields for found in _records_in(field.annotation)] or models
-    return list(dict.fromkeys(name for each in models for name in each.model_fields))
-
-
-def _records_in(annotation: Any) -> Iterator[type[Record]]:
-    if (
-        get_origin(annotation) is None
-        and isinstance(annotation, type)
-        and issubclass(annotation, Record)
-    ):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _records_in(argument)
+    if is_unknown_key(error):
+        return f"{key} is not a known key. {key_advice(model, error['loc'])}"
+    if error["type"] in IN_PLAIN_WORDS:
+        return f"{key} {IN_PLAIN_WORDS[error['type']]}."
+    return f"{key}: {error['msg'].removeprefix('Value error, ')}."
 
 
 def _viewport(value: Any) -> Any:
@@ -127,6 +119,22 @@ def _text(value: Any) -> Any:
     return printable(value) if isinstance(value, str) else value
 
 
+def _path(value: Any) -> Any:
+    """A path that was typed on Windows has backslashes, and TOML reads some of them as escapes."""
+    if not isinstance(value, str):
+        return value
+    if re.search(r"[\x00-\x1f]", value):
+        raise ValueError("it has a control character, as \\t or \\n gives. Write the path with /")
+    return value.replace("\\", "/")
+
+
+TypedPath = Annotated[Path, BeforeValidator(_path)]
+PathText = Annotated[str, BeforeValidator(_path)]
+TypedHash = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True),
+    spelt("[0-9a-f]{64}", "write the file's SHA-256, as sha256sum prints it"),
+]
 TypedViewport = Annotated[Viewport, BeforeValidator(_viewport)]
 Walkthrough = Annotated[tuple[Action, ...], BeforeValidator(_walkthrough)]
 TypedText = Annotated[str, Field(max_length=MAX_TEXT), BeforeValidator(_text)]

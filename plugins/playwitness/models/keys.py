@@ -58,7 +58,7 @@ def read_key(name: str, config: ModelConfig) -> Key | None:
         raise _unusable(
             name,
             f"{source} holds a line break, a space, a character outside ASCII or too much text. "
-            "Put the key alone in it.",
+            "Put the key alone in it, as UTF-8.",
         )
     if len(key) < MIN_KEY_LENGTH:
         raise _unusable(

@@ -48,7 +48,7 @@ def registry_url(project: Path | None) -> str:
 
 
 def _named_in(files: Iterable[Path]) -> str | None:
-    texts = (file.read_text("utf-8", "replace") for file in files if file.is_file())
+    texts = (file.read_text("utf-8-sig", "replace") for file in files if file.is_file())
     named = (lines[-1] for lines in map(REGISTRY_LINE.findall, texts) if lines)
     return next(map(os.path.expandvars, named), None)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
-from pydantic import ValidationError
 
 from playwitness.evidence.libraries import Libraries, Library, host_of
 from playwitness.evidence.seal import encode_json
@@ -77,9 +76,12 @@ def _read_lock(path: Path) -> dict[str, Pin]:
     if not path.is_file():
         return {}
     try:
-        return {pin.url: pin for pin in Lock.model_validate_json(path.read_bytes()).pins}
-    except (OSError, ValidationError) as error:
-        reason = f"{path} cannot be read as a lock file. Delete it, and run `playwitness pin`."
+        return {pin.url: pin for pin in Lock.model_validate_json(path.read_text("utf-8-sig")).pins}
+    except (OSError, ValueError) as error:
+        reason = (
+            f"{path.name} cannot be read as a lock file, which is JSON in UTF-8. Restore it from "
+            "version control, or delete it and run `playwitness pin`."
+        )
         raise TesterError("dependency_unpinned", reason) from error
 
 

@@ -1,16 +1,15 @@
 """Profile files, and the versioned set of profiles that a run can choose from."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from playwitness.proof.mistakes import causes, is_unknown_key, key_advice, nearest, parse_toml
 from playwitness_contracts.base import content_hash
 from playwitness_contracts.profile import Profile
 from playwitness_contracts.verdict import TesterError
@@ -36,7 +35,10 @@ def load_profile(path: Path | str, bases: Sequence[Profile] = ()) -> Profile:
 
 def _read(path: Path | str) -> dict[str, Any]:
     with _blaming(path):
-        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        try:
+            return parse_toml(Path(path).read_bytes())
+        except ValueError as error:
+            raise ValueError(f"it {error}") from error
 
 
 def _extended(table: dict[str, Any], bases: Sequence[Profile]) -> dict[str, Any]:
@@ -44,7 +46,10 @@ def _extended(table: dict[str, Any], bases: Sequence[Profile]) -> dict[str, Any]
     if len(found) != 1:
         raise ValueError(f"extends must be the genre of one profile, not {table['extends']!r}")
     if foreign := sorted(table.keys() - OWN_KEYS):
-        raise ValueError(f"with extends, use only {', '.join(sorted(OWN_KEYS))}, not {foreign[0]}")
+        own, name = sorted(OWN_KEYS), foreign[0]
+        close = name not in Profile.model_fields and nearest(name, own)
+        hint = f" (Did you mean {close}?)" if close else ""
+        raise ValueError(f"with extends, use only {', '.join(own)}, not {name}{hint}")
     base, also = found[0], table.get("also_requires")
     obligations = [
         each.model_copy(update={"default_required": True})
@@ -62,11 +67,7 @@ def _blaming(path: Path | str) -> Iterator[None]:
         yield
         return
     except ValidationError as error:
-        problem = "; ".join(map(_explain, _causes(error)))
-    except UnicodeDecodeError:
-        problem = "it is not UTF-8 text. Save it as UTF-8"
-    except tomllib.TOMLDecodeError as error:
-        problem = f"it is not valid TOML: {error}"
+        problem = "; ".join(map(_explain, causes(error)[:MAX_REPORTED_ERRORS]))
     except ValueError as error:
         problem = str(error)
     except OSError as error:
@@ -74,42 +75,17 @@ def _blaming(path: Path | str) -> Iterator[None]:
     raise TesterError("registry_error", f"Profile {path}: {problem}.")
 
 
-def _causes(error: ValidationError) -> list[ErrorDetails]:
-    """Misspelt keys first. A list is not called too short because its entries were refused."""
-    errors = [each for each in error.errors() if each["type"] != "too_short" or not each["input"]]
-    errors = errors or error.errors()
-    return sorted(errors, key=lambda each: each["type"] != "extra_forbidden")[:MAX_REPORTED_ERRORS]
-
-
 def _explain(error: ErrorDetails) -> str:
     location = error["loc"]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)[1:]
-    if error["type"] == "extra_forbidden":
-        known = _keys_beside(location)
-        nearest = get_close_matches(str(location[-1]).lower(), known, n=1)
-        advice = f"did you mean {nearest[0]!r}?" if nearest else f"use {', '.join(known)}"
-        return f"unknown key {key} ({advice})"
+    if is_unknown_key(error):
+        return f"unknown key {key} ({key_advice(Profile, location)})"
     if error["type"] == "missing":
         return f"{key} is missing"
     message = error["msg"].removeprefix("Value error, ")
     if isinstance(error["input"], str | int | float):
         message += f", not {error['input']!r}"
     return f"{key}: {message}" if key else message
-
-
-def _keys_beside(location: tuple[int | str, ...]) -> list[str]:
-    model: type[BaseModel] = Profile
-    for part in location[:-1]:
-        if isinstance(part, str):
-            model = next(_models_in(model.model_fields[part].annotation))
-    return list(model.model_fields)
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    for inner in get_args(annotation):
-        yield from _models_in(inner)
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
 
 
 class Registry:

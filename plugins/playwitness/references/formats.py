@@ -1,12 +1,12 @@
 """The registry and the manifests as bytes, and the limits on what they may list."""
 
-from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
 from pydantic import ValidationError
 
+from playwitness.proof.mistakes import causes, is_unknown_key, key_advice
 from playwitness.references.refusals import Refusal
 from playwitness.references.root import check_path
 from playwitness_contracts.base import Record, canonical_json, sha256
@@ -30,7 +30,7 @@ Parsed = TypeVar("Parsed", bound=Record)
 
 def parse_registry(data: bytes, path: str) -> Registry:
     """People edit a registry, so unlike a manifest it need not be canonical."""
-    return _parse(Registry, data.removeprefix(BOM_UTF8), path)
+    return _parse(Registry, data, path)
 
 
 def parse_manifest(data: bytes, path: str, record_id: str) -> tuple[Entry, ...]:
@@ -59,13 +59,17 @@ def total_size(entries: Sequence[Entry]) -> int:
 
 def _parse(model: type[Parsed], data: bytes, path: str) -> Parsed:
     try:
-        return model.model_validate_json(data)
+        return model.model_validate_json(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        why = "it is not UTF-8; save it as UTF-8"
+        raise Refusal("reference_registry_invalid", why, path) from None
     except ValidationError as error:
         # Not chained, and no unknown key is named: either would repeat the file's content.
-        first = error.errors()[0]
-        keys = first["loc"][:-1] if first["type"] == "extra_forbidden" else first["loc"]
-        where = ".".join(map(str, keys)) or "the file"
-        why = f"{where}: {first['msg'].removeprefix('Value error, ')}"
+        first = causes(error)[0]
+        keys, what = first["loc"], first["msg"].removeprefix("Value error, ")
+        if is_unknown_key(first):
+            keys, what = keys[:-1], f"it has an unknown key. {key_advice(model, keys)}"
+        why = f"{'.'.join(map(str, keys)) or 'the file'}: {what.removesuffix('.')}"
         raise Refusal("reference_registry_invalid", why, path) from None
 
 

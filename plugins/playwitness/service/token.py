@@ -26,7 +26,7 @@ def take_token(variable: str) -> tuple[Key, str]:
     if len(token) < MIN_TOKEN_LENGTH or not token.fits_a_header:
         raise UsageError(
             f"The token in {source} must be {MIN_TOKEN_LENGTH} or more ASCII characters with no "
-            "space. Replace it, or remove it to have one made."
+            "space, saved as UTF-8. Replace it, or remove it to have one made."
         )
     for name in [name for name, value in os.environ.items() if token.reveal() in value]:
         del os.environ[name]

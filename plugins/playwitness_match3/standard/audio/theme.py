@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
+from playwitness.proof.mistakes import causes, is_unknown_key, key_advice
 from playwitness_contracts.base import Hash, Record, canonical_json
 from playwitness_match3.standard.registry import kit_hash
 
@@ -72,6 +73,8 @@ def read_theme(data: bytes | None) -> Match3AudioTheme | str:
     try:
         return Match3AudioTheme.model_validate_json(data.decode("utf-8-sig", "replace"))
     except ValidationError as error:
-        first = error.errors()[0]
+        first = causes(error)[0]
         where = " ".join(filter(None, (THEME_FILE, ".".join(map(str, first["loc"])))))
+        if is_unknown_key(first):
+            return f"{where} is not a known key. {key_advice(Match3AudioTheme, first['loc'])}"
         return f"{where}: {first['msg'].removeprefix('Value error, ')}."
