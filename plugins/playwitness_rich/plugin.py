@@ -48,5 +48,7 @@ def playwitness_gate_sets(request: AcceptanceRequest) -> list[GateSet]:
         from playwitness_rich.gates.contracts import ContractGates
         from playwitness_rich.settings import RichSettings
 
-        sets.append(ContractGates(RichSettings.model_validate(request.plugin_settings[TABLE])))
+        settings = RichSettings.model_validate(request.plugin_settings[TABLE])
+        settings.demand_locked_schemas(request.locked_files)
+        sets.append(ContractGates(settings))
     return sets

@@ -10,6 +10,7 @@ from playwitness.plugins import Plugins
 from playwitness.verification import verify
 from playwitness_contracts.base import sha256
 from playwitness_contracts.decision import GateResult
+from playwitness_contracts.verdict import TesterError
 from tests.support import tally
 from tests.support.checking import check_with
 from tests.support.scripted import Run
@@ -91,7 +92,7 @@ def test_a_locked_file_that_no_snapshot_holds_is_not_blamed_on_the_game(counter)
     [
         ("[plugin_settings.rihc]", "Did you mean rich?"),
         ("[plugin_settings.rich]\ntable = []", "Did you mean tables?"),
-        (TABLE + "referenses = {}", "rich.tables: referenses is not a known key. Did you mean ref"),
+        (TABLE + "referenses = {}", "tables.1.referenses is not a known key. Did you mean refer"),
         ('[plugin_settings.rich.names]\ntik = "a"', "Did you mean tick?"),
         (TABLE + 'references = { a = "c.json" }', "c.json, which is not among the tables"),
         (TABLE.replace("a.json", "../a.json"), "write a path from the game's folder"),
@@ -108,3 +109,11 @@ def test_a_wrong_setting_is_a_usage_error_that_says_what_to_write(tmp_path, sett
 def test_the_request_seals_the_settings_with_their_defaults(cart):
     sealed = cart.playtest.request.plugin_settings["rich"]
     assert (sealed["tables"][0]["id"], sealed["names"]["tick"]) == ("id", "tick")
+
+
+def test_a_schema_that_the_games_writer_could_loosen_is_refused():
+    tables = {"rich": {"tables": [{"file": "a.json", "schema_file": "b.json"}]}}
+    request = RUN.request.model_copy(update={"plugin_settings": tables})
+    with pytest.raises(TesterError, match=r"b\.json is not locked"):
+        Plugins().gate_sets(request)
+    assert Plugins().gate_sets(request.model_copy(update={"locked_files": {"b.json": sha256(b"")}}))
