@@ -26,7 +26,7 @@ def test_create_prints_the_record_of_check_and_modify_says_what_it_did(tmp_path)
     assert (done.returncode, json.loads(done.stdout)["generation"]["turns"]) == (0, 1)
     assert done.stdout == (tmp_path / "out/results.jsonl").read_text()
     done = invoke("modify", studio.game, *options)
-    assert (done.returncode, "nothing changed" in done.stdout) == (0, True)
+    assert (done.returncode, "changed no file" in done.stdout) == (4, True)
 
 
 def test_with_no_writer_nothing_is_made(tmp_path):

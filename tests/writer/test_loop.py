@@ -98,7 +98,8 @@ def test_a_version_advances_only_on_a_real_change(studio):
     studio = studio(ONE_TURN)
     write_tree(studio.game, {**GOOD, "game.toml": 'profile = "tally"\nbrief = "A counter"'})
     same = studio.write("modify", "touch game.js", profile=None)
-    assert account(same, "advanced") == ("accept", False)
+    assert account(same, "advanced", "finished") == ("tester_error", False, False)
+    assert same.subtype == "writer_no_change"
     changed = studio.write("modify", {"notes.txt": "x"}, brief="Add notes", profile=None)
     assert account(changed, "advanced") == ("accept", True)
     assert changed.playtest.request.brief == "A counter\nChange: Add notes"

@@ -24,7 +24,8 @@ def writer_for(settings: Settings) -> Writer:
             "No writer is named. Pass --writer codex or --writer-command CMD, "
             "or set one under [writer] in the settings."
         )
-    return Command(settings.writer.command)
+    keys = {model.key_env for model in settings.models.values() if model.key_env}
+    return Command(settings.writer.command, {*keys, settings.serve.token_env})
 
 
 def checker_with_writer(

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
@@ -29,22 +29,26 @@ NOT_FOUND = re.compile("not found|No such file|cannot open")
 class Command:
     name = "command"
 
-    def __init__(self, command: str) -> None:
-        self._command = command
+    def __init__(self, command: str, withheld: Collection[str] = ()) -> None:
+        """`withheld` names the variables that hold keys which are not the writer's."""
+        self._command, self._withheld = command, withheld
 
     def check(self) -> None:
         """Only the shell can tell what a command line needs."""
 
     @contextmanager
     def thread(self, workspace: Path, instructions: str) -> Iterator["_Thread"]:
-        yield _Thread(self._command, workspace, instructions)
+        yield _Thread(self._command, workspace, instructions, self._withheld)
 
 
 class _Thread:
     """A command remembers nothing, so each turn is given all that went before."""
 
-    def __init__(self, command: str, workspace: Path, instructions: str) -> None:
+    def __init__(
+        self, command: str, workspace: Path, instructions: str, withheld: Collection[str]
+    ) -> None:
         self._command, self._workspace = command, workspace
+        self._withheld = sorted(name for name in withheld if name in os.environ)
         self._said = [instructions]
         self._turns = 0
 
@@ -60,13 +64,15 @@ class _Thread:
             if status is None:
                 raise OutOfBounds("seconds", reply)
             if status:
-                raise _failure(status, _tail(files / "err", MAX_ERROR_BYTES) or reply.text)
+                said = _tail(files / "err", MAX_ERROR_BYTES) or reply.text
+                raise _failure(status, said, self._withheld)
         self._said.append(f"# Your reply {self._turns}\n\n{reply.text}")
         return reply
 
     def _run(self, files: Path, seconds: float, funds: Decimal) -> int | None:
         """None if time ran out. Whatever it left running is ended, so that the files hold still."""
         told = {"TURN": self._turns, "USAGE": files / "usage", "FUNDS": f"{funds:f}"}
+        inherited = {name: os.environ[name] for name in os.environ if name not in self._withheld}
         theirs, ours = os.pipe()
         with (
             os.fdopen(theirs),
@@ -78,7 +84,7 @@ class _Thread:
                 ["sh", "-c", ON_A_LEASH.format(theirs), "sh", self._command],
                 pass_fds=[theirs],
                 cwd=self._workspace,
-                env=os.environ | {f"PLAYWITNESS_{key}": str(value) for key, value in told.items()},
+                env=inherited | {f"PLAYWITNESS_{key}": str(value) for key, value in told.items()},
                 stdin=prompt,
                 stdout=out,
                 stderr=err,
@@ -111,9 +117,14 @@ def _usage(file: Path) -> WriterUsage:
         raise TesterError("writer_process_exit", reason) from None
 
 
-def _failure(status: int, said: str) -> TesterError:
+def _failure(status: int, said: str, withheld: Collection[str]) -> TesterError:
     said = said[-MAX_ERROR_BYTES:]
     reason = f"The writer command ended with status {status}" + (f": {said}" if said else ".")
     if NOT_FOUND.search(said):
         reason += " (It runs in the game's folder, so name its own files by their full paths.)"
+    if withheld:
+        reason += (
+            f" (It was not given {', '.join(withheld)}. If it needs that, set key_env or "
+            "token_env to another name.)"
+        )
     return TesterError("writer_process_exit", reason)

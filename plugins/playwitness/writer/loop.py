@@ -101,7 +101,7 @@ class _Work:
             prompt = instructions(self.terms, read_files(folder), examples.files, self.limits)
             self.project.begin({**self.terms.locked, MANIFEST: self.terms.manifest_bytes})
             with writer_for(settings).thread(folder, prompt) as thread:
-                return self._write(thread)
+                return self._unless_unchanged(self._write(thread))
         except OutOfBounds as stop:
             self.stopped_by = "seconds" if stop.limit == "seconds" else "cost"
             error = TesterError("writer_limit", LIMITS[self.stopped_by])
@@ -109,6 +109,19 @@ class _Work:
         except TesterError as error:
             self.stopped_by = "error"
             return self.checker.refuse(self.terms.game, error)
+
+    def _unless_unchanged(self, result: Result) -> Result:
+        """The game as it was may well be accepted, but that must not pass for the change."""
+        is_unchanged = self.first_version and self.project.holds_current and not self._advanced
+        if is_unchanged and result.outcome in ("accept", "inconclusive"):
+            reason = "The writer changed no file. Read its reply, then reword the brief."
+            raise TesterError("writer_no_change", reason)
+        return result
+
+    @property
+    def _advanced(self) -> bool:
+        current, first = self.project.current, self.first_version
+        return (current and current.id) != (first and first.id)
 
     def _write(self, thread: Thread) -> Result:
         draft = self._draft(thread)
@@ -196,7 +209,7 @@ class _Work:
             turns=len(self.session.replies) - repairs,
             repairs=repairs,
             version=current.id if current and self.project.holds_current else None,
-            advanced=(current and current.id) != (self.first_version and self.first_version.id),
+            advanced=self._advanced,
             last_good=last_good.id if last_good else None,
             first_run_dir=self.rejected.run_dir if self.rejected else None,
             cost=self.session.cost,
