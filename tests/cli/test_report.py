@@ -179,7 +179,7 @@ def test_history_counts_each_batch_once_and_a_large_report_is_served(project, co
     records.write_text(next(x for x in records.read_text().splitlines() if "throws" in x))
     monkeypatch.setattr(allure_site, "MAX_ONE_FILE_BYTES", 0)
     for _ in range(2):
-        assert report(copy, None, None).endswith(" open moved/allure-report")
+        assert report(copy, None, None).endswith("127.0.0.1 --directory moved/allure-report")
     lines = (copy / "allure-history.jsonl").read_text().splitlines()
     assert [len(json.loads(line)["testResults"]) for line in lines] == [4, 1]
 

@@ -70,5 +70,7 @@ def _build(generator: str, results: Path, out: Path, names: list[str]) -> str:
     built = build_report(generator, results, out, content_hash(names))
     if fits_one_file(results):
         return f"Allure report: {shown(built / 'index.html')}"
-    command = shlex.join([generator, "open", shown(built)])
+    # Not `allure open`, which serves the report to every machine that can reach this one.
+    server = ["python3", "-m", "http.server", "--bind", "127.0.0.1"]
+    command = shlex.join([*server, "--directory", shown(built)])
     return f"The Allure report is too large for one file, so it needs a server. Run: {command}"
