@@ -4,3 +4,4 @@ from hypothesis import settings
 
 settings.register_profile("playwitness", derandomize=True, deadline=None, database=None)
 settings.load_profile("playwitness")
+settings.register_profile("thorough", settings.get_profile("playwitness"), max_examples=3000)

@@ -114,7 +114,11 @@ def answer_json(text: str) -> object:
     source = fence[1] if fence else text
     try:
         value = json.loads(
-            source, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite
+            source,
+            object_pairs_hook=_without_repeats,
+            parse_constant=_finite,
+            parse_float=_finite,
+            parse_int=_whole,
         )
         json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
@@ -141,6 +145,13 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"the answer holds {text:.20}, which is not a finite number")
     return number
+
+
+def _whole(text: str) -> int:
+    """Canonical JSON has no larger integer, so an answer with one could not be sealed."""
+    if abs(float(text)) >= 2**53:
+        raise ValueError(f"the answer holds {text:.20}, which is too large a number")
+    return int(text)
 
 
 def _image_tokens(config: ModelConfig, png: bytes) -> int:

@@ -48,8 +48,13 @@ class Address:
 
 
 def address_of(url: str) -> Address:
-    parts = urlsplit(url)
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise Unresolved("it is not a URL") from error
     host, path = parts.netloc, unquote(parts.path)[1:]
+    if ".." in path.split("/"):
+        raise Unresolved("its path has .., which may lead to another package; write it without")
     options = parse_qs(parts.query, keep_blank_values=True).keys()
     if rebuilding := REBUILDING_OPTIONS & options:
         raise Unresolved(f"only the CDN can build it with ?{min(rebuilding)}")
