@@ -121,7 +121,8 @@ export function* stepAnimations(now) {
   steppedAt = now;
   nextAnimationEvent = Infinity;
   freezeAnimations();
-  const events = [...tracked].flatMap((each) => stepOne(...each, elapsed, now));
+  const events = [];
+  for (const each of tracked) events.push(...stepOne(...each, elapsed, now));
   for (const [target, event] of events) yield () => dispatch(target, event);
 }
 

@@ -1,6 +1,6 @@
 // `window.playwitness.event`, and the older ways of reporting that an adapter can map.
 import { inHandler } from "./input.js";
-import { before, clip, defineProperty, notices, stringify, uncurry, wrap } from "./native.js";
+import { before, clip, defineProperty, notices, stringify, uncurry, wellFormed, wrap } from "./native.js";
 import { clock } from "./time.js";
 
 // Far more than a board or a battle needs, and little enough to keep in evidence.
@@ -10,25 +10,49 @@ const MAX_EMISSIONS_PER_STEP = 500;
 
 const matches = uncurry(RegExp.prototype.exec);
 const kindOf = uncurry(Object.prototype.toString);
+const sort = uncurry(Array.prototype.sort);
 const { isArray } = Array;
 const { keys: ownKeys } = Object;
 const { isFinite: isFiniteNumber } = Number;
 const watchedBuses = new WeakSet();
 
-export const emissions = [];
+// With no prototype, the list is never handed to a method or a setter of the game's.
+const newList = () => Object.setPrototypeOf([], null);
+let emissions = newList();
+
+export function takeEmissions() {
+  const taken = emissions;
+  emissions = newList();
+  return taken;
+}
+
+/** It checks as it goes, because a sparse or self-sharing payload may have no practical end. */
+function joinParts(count, part) {
+  let text = "";
+  for (let i = 0; i < count; i++) {
+    const next = part(i);
+    text += text && next ? `,${next}` : next;
+    if (text.length + "{}".length > MAX_PAYLOAD_CHARS) {
+      throw `the payload is over ${MAX_PAYLOAD_CHARS} characters`;
+    }
+  }
+  return text;
+}
 
 /** RFC 8785 text. Throws a string that says what is not JSON. */
 function canonical(value, path, depth) {
   if (depth > MAX_DEPTH) throw "the payload contains itself, or is nested too deeply";
-  if (typeof value === "string") return stringify(value.toWellFormed());
+  if (typeof value === "string") return stringify(wellFormed(value));
   if (value === null || typeof value === "boolean" || isFiniteNumber(value)) return stringify(value);
-  const inner = (key) => canonical(value[key] ?? null, `${path}.${key}`, depth + 1);
-  if (isArray(value)) return `[${[...value.keys()].map(inner)}]`;
+  const inner = (key, item) => canonical(item ?? null, `${path}.${key}`, depth + 1);
+  if (isArray(value)) return `[${joinParts(value.length, (i) => inner(i, value[i]))}]`;
   if (kindOf(value) !== "[object Object]") {
     throw `${path} is ${typeof value === "number" ? value : kindOf(value)}, which is not JSON`;
   }
-  const keys = ownKeys(value).filter((key) => value[key] !== undefined).sort();
-  return `{${keys.map((key) => `${stringify(key.toWellFormed())}:${inner(key)}`)}}`;
+  const member = (key, item) =>
+    item === undefined ? "" : `${stringify(wellFormed(key))}:${inner(key, item)}`;
+  const keys = sort(ownKeys(value));
+  return `{${joinParts(keys.length, (i) => member(keys[i], value[keys[i]]))}}`;
 }
 
 function describe(channel, type, payload, message) {
@@ -37,8 +61,7 @@ function describe(channel, type, payload, message) {
     report.type = clip(type, 200);
     report.message = clip(message ?? "", 500);
     const text = canonical(payload, "payload", 0);
-    if (text.length > MAX_PAYLOAD_CHARS) throw `the payload is over ${MAX_PAYLOAD_CHARS} characters`;
-    report.payload_canonical = text;
+    report.payload_canonical = clip(text, MAX_PAYLOAD_CHARS);
     if (text[0] !== "{") throw "the payload must be a plain object";
     if (channel === "native" && !matches(/^[\w-]+(\.[\w-]+)+$/, report.type)) {
       throw "the type must be written as <genre>.<result>";
@@ -53,7 +76,7 @@ function emit(channel, type, payload = {}, message = "") {
   const report = describe(channel, type, payload, message);
   if (emissions.length >= MAX_EMISSIONS_PER_STEP) notices.add("events-dropped");
   else if (channel === "native" || !report.problem) {
-    emissions.push({ ...report, channel, virtual_time_ms: clock.now, in_handler: inHandler() });
+    emissions[emissions.length] = { ...report, channel, virtual_time_ms: clock.now, in_handler: inHandler() };
   }
   return !report.problem;
 }
@@ -82,7 +105,9 @@ function watchBus(bus) {
 
 export function installChannel(win) {
   const event = (type, payload, message) => emit("native", type, payload, message);
-  defineProperty(win, "playwitness", { value: Object.freeze({ event }) });
+  const channel = Object.freeze({ event });
+  // A game may assign a stand-in, or declare a `const` of this name. Neither may throw.
+  defineProperty(win, "playwitness", { configurable: true, get: () => channel, set() {} });
   let bus;
   defineProperty(win, "__EVENT_BUS__", {
     configurable: true,

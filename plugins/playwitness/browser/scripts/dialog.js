@@ -1,5 +1,5 @@
 // A dialog is no part of the page, so it is drawn for the screenshot alone, by a style sheet.
-import { adoptStyle, screenText } from "./screen.js";
+import { adoptStyle, screenText, wholeBox } from "./screen.js";
 
 const MAX_WIDTH_PX = 560;
 const MARGIN_PX = 16;
@@ -38,7 +38,7 @@ export function showDialog(text) {
     .map((share) => [left, MARGIN_PX + Math.round(room * share), width, height])
     .sort((a, b) => hidden(a) - hidden(b));
   draw(text, left, box[1], width);
-  return box;
+  return wholeBox(...box);
 }
 
 export function hideDialog() {

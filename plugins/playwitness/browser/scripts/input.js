@@ -2,7 +2,8 @@
 // from the game, and knows when the game's code runs inside a handler of a real input.
 import { guardAnimations } from "./animations.js";
 import {
-  apply, before, defineProperty, getOwnPropertyDescriptor, listen, prevent, silence, uncontrolled, wrap,
+  apply, before, defineProperty, getOwnPropertyDescriptor, listen, ownEvents, prevent, silence,
+  uncontrolled, uncurry, wrap,
 } from "./native.js";
 import { isPumping } from "./pump.js";
 import { reseed } from "./random.js";
@@ -20,11 +21,14 @@ const PRESS = words(
 );
 const FOCUS = words("focus blur focusin focusout");
 const INPUT_TYPES = new Set([...HOVER, ...PRESS]);
+const HOVER_TYPES = new Set(HOVER);
 
 const currentEvent = getOwnPropertyDescriptor(window, "event").get;
+const phaseOf = uncurry(getOwnPropertyDescriptor(Event.prototype, "eventPhase").get);
 const wrappers = new WeakMap();
 const cancelled = new WeakSet();
-const received = [];
+// Each event with the type of the listener that heard it.
+const received = new Map();
 let withheld = null;
 let arrived = null;
 let handling = null;
@@ -38,28 +42,29 @@ export const listenedTypes = new Set();
 export const listeners = new WeakSet();
 
 /** `{prevented, hover}` withholds input from now on, and null lets it through again. */
-export const withhold = (how) => void (withheld = how);
+export const withhold = (how) => void (withheld = how && { ...how, prevented: new Set(how.prevented) });
 export const isWithholding = () => withheld !== null && !isPumping();
 export const inHandler = () =>
   handling !== null && (apply(currentEvent, window, []) ?? handling) === handling;
 
-const wasPrevented = (event) =>
-  event.type === "touchend" ? cancelled.has(event) : event.defaultPrevented;
+const wasPrevented = ([event, type]) =>
+  type === "touchend" ? cancelled.has(event) : event.defaultPrevented;
 
 export function takeReceipt() {
-  const events = received.splice(0);
-  const types = (some) => [...new Set(some.map((event) => event.type))];
+  const events = [...received];
+  received.clear();
+  const types = (some) => [...new Set(some.map(([, type]) => type))];
   return { delivered: types(events), prevented: types(events.filter(wasPrevented)) };
 }
 
 export const isDragging = () =>
-  received.some((event) => event.type === "dragstart" && !event.defaultPrevented);
+  [...received].some(([event, type]) => type === "dragstart" && !event.defaultPrevented);
 
 function attributing(listener) {
   if (!wrappers.has(listener)) {
     const wrapper = function (event) {
       const outer = handling;
-      handling = event === arrived && event?.isTrusted && event.eventPhase ? event : null;
+      handling = event === arrived && event?.isTrusted && phaseOf(event) ? event : null;
       try {
         const isFunction = typeof listener === "function";
         return isFunction ? apply(listener, this, arguments) : listener.handleEvent(event);
@@ -88,12 +93,12 @@ function isSpareForTouch(type, event) {
 }
 
 function withholdEvent(type, event) {
-  if (HOVER.includes(type) && withheld.hover && event.pointerType !== "touch") {
+  if (HOVER_TYPES.has(type) && withheld.hover && event.pointerType !== "touch") {
     defineProperty(event, "buttons", { value: 0 });
     return;
   }
   silence(event);
-  if (withheld.prevented.includes(type) || type === "submit") event.preventDefault();
+  if (withheld.prevented.has(type) || type === "submit") event.preventDefault();
 }
 
 /**
@@ -101,7 +106,7 @@ function withholdEvent(type, event) {
  * them. It does so on a real frame, which falls at no fixed point of the game.
  */
 function isFromRestingPointer(type, event) {
-  if (!HOVER.includes(type) || event.pointerType === "touch") return false;
+  if (!HOVER_TYPES.has(type) || event.pointerType === "touch") return false;
   const place = `${event.screenX},${event.screenY}`;
   if (type === "pointermove") restingAt = place;
   return isPumping() || !clock.booted || (place === restingAt && !type.endsWith("move"));
@@ -120,8 +125,8 @@ function onInput(type, event) {
   }
   clock.reads = 0;
   reseed(clock.now, -2 - PRESS.indexOf(type) * 32 - HOVER.indexOf(type) - 64);
-  const pressed = !HOVER.includes(type);
-  if (pressed) received.push(event);
+  const pressed = !HOVER_TYPES.has(type);
+  if (pressed) received.set(event, type);
   if (withheld) return withholdEvent(type, event);
   arrived = pressed || event.buttons ? event : null;
   void event.timeStamp;
@@ -130,15 +135,15 @@ function onInput(type, event) {
   }
 }
 
-const firstListeners = [
+const firstListeners = new Map([
   ...[...INPUT_TYPES].map((type) => [type, (event) => onInput(type, event)]),
   ...FOCUS.map((type) => [type, (event) => isWithholding() && silence(event)]),
-];
+]);
 
 export function listenFirst(win) {
-  for (const [type, listener] of firstListeners) {
-    listen(win, type, listener, { capture: true, passive: false });
-  }
+  firstListeners.forEach((listener, type) =>
+    listen(win, type, listener, { __proto__: null, capture: true, passive: false }),
+  );
 }
 
 /** The browser trusts what follows from a script's click, such as `change`. We do not. */
@@ -151,7 +156,17 @@ function scripted(original, self, args) {
   }
 }
 
+function hideOwnEvents(win) {
+  const property = getOwnPropertyDescriptor(win, "event");
+  wrap(property, "get", (original, self) => {
+    const event = apply(original, self, []);
+    return ownEvents.has(event) ? undefined : event;
+  });
+  defineProperty(win, "event", property);
+}
+
 export function installInput(win) {
+  hideOwnEvents(win);
   wrap(win.EventTarget.prototype, "dispatchEvent", scripted);
   wrap(win.HTMLElement.prototype, "click", scripted);
   wrap(win.HTMLFormElement.prototype, "requestSubmit", scripted);
@@ -160,7 +175,7 @@ export function installInput(win) {
     const [type, listener] = args;
     if (INPUT_TYPES.has(type) && Object(listener) === listener) {
       listenedTypes.add(type);
-      if (self && !HOVER.includes(type)) listeners.add(self);
+      if (self && !HOVER_TYPES.has(type)) listeners.add(self);
       args[1] = attributing(listener);
     }
     if (type === "timeupdate" && self instanceof win.HTMLMediaElement) uncontrolled.add("media");

@@ -1,14 +1,16 @@
 // Installs the harness in the top window and its same-origin frames, and answers the runner.
 import { freezeAnimations, installAnimations, silenceAnimationEvents } from "./animations.js";
+import { awaitable, toJson, withOwnMethods } from "./builtins.js";
 import { installCanvas } from "./canvas.js";
-import { emissions, installChannel } from "./channel.js";
+import { installChannel, takeEmissions } from "./channel.js";
 import { hideDialog, showDialog } from "./dialog.js";
 import { hints, scrollerFor } from "./hints.js";
 import { installImages } from "./images.js";
 import { installInput, isDragging, listenFirst, takeReceipt, withhold } from "./input.js";
 import { installLoading, waiting } from "./loading.js";
 import {
-  after, dispatch, lacking, listen, notices, realFrame, stringify, uncontrolled, windows,
+  after, apply, clip, dispatch, lacking, listen, notices, ownEvents, realFrame, replaceGetter,
+  silence, uncontrolled, windows,
 } from "./native.js";
 import { pump, startPump } from "./pump.js";
 import { installRandom, reseed } from "./random.js";
@@ -24,14 +26,28 @@ import { finishAllPainting } from "./webgl.js";
 const SCROLL_SHARE = 0.7;
 const INSTALLERS = [
   installRandom, installTime, installAnimations, installTimers, installLoading, installInput,
-  installChannel, installSeal, installCanvas, installImages, installScreen,
+  installChannel, installSeal, installCanvas, installImages, installScreen, installNavigator,
 ];
 
 const installed = new WeakSet();
 let callbacks = null;
 
+/** Games have test modes. What is judged should be the game that a player gets. */
+function installNavigator({ Navigator, navigator: { userAgent } }) {
+  const usual = userAgent.replace("HeadlessChrome", "Chrome");
+  replaceGetter(Navigator.prototype, "userAgent", () => usual);
+  replaceGetter(Navigator.prototype, "webdriver", () => false);
+}
+
+function onNewFrame(event) {
+  ownEvents.add(event);
+  silence(event);
+  withOwnMethods(() => install(event.detail));
+}
+
 function install(win) {
   const addListeners = () => {
+    if (win === window) listen(win, CONFIG.secret, onNewFrame, true);
     listenFirst(win);
     silenceAnimationEvents(win);
   };
@@ -48,7 +64,7 @@ function install(win) {
 async function settleLayout() {
   freezeAnimations();
   void document.documentElement?.offsetWidth;
-  if (waiting.layout) await new Promise((resolve) => realFrame(() => realFrame(resolve)));
+  if (waiting.layout) await awaitable(new Promise((resolve) => realFrame(() => realFrame(resolve))));
 }
 
 /** With a screenshot, the runner asks for the text while that is being made. */
@@ -57,15 +73,21 @@ function look({ paint, hint }) {
   return { text: hint && !paint ? screenText() : null, hints: hint ? hints() : null };
 }
 
+/** The runner will open it, and the game can fake the getter that it was read from. */
+function isOwnPage(url) {
+  const home = `${location.origin}/`;
+  return typeof url === "string" && clip(url, home.length) === home;
+}
+
 function takeReport(endsStep) {
   const report = {
     now: clock.now,
     frame: clock.frame,
     callbacks: clock.callbacks,
-    emissions: emissions.splice(0),
+    emissions: takeEmissions(),
     dialogs: dialogs.texts.splice(0),
     dragging: isDragging(),
-    leaving: leaving.url,
+    leaving: isOwnPage(leaving.url) ? leaving.url : null,
     notices: [...notices],
     uncontrolled: [...uncontrolled],
     lacking: [...lacking],
@@ -78,21 +100,28 @@ function takeReport(endsStep) {
   return report;
 }
 
-/** Run game time up to `end`. With `sight`, that ends a step, and says what to look at. */
-async function advance(end, sight) {
-  if (!callbacks) await settleLayout();
-  callbacks ??= callbacksUntil(end);
-  followDrawing(end, sight?.hint);
-  const signalledBoot = () => !clock.booted && (window.__gameBooted || window.__genBooted);
-  const finished = await pump(callbacks, () => leaving.url, signalledBoot);
-  if (!finished) return { ...takeReport(false), finished };
-  callbacks = null;
-  await settleLayout();
+/** Only text goes through a promise, which would call a `then` on `Object.prototype`. */
+const reply = (work) => withOwnMethods(() => toJson(work()));
+
+function finish(sight) {
   if (!clock.booted) history.scrollRestoration = "manual";
   clock.booted = true;
   if (sight) withhold(null);
   if (sight?.paint) sightImages();
-  return { ...takeReport(sight), ...(sight && look(sight)), finished };
+  return { ...takeReport(sight), ...(sight && look(sight)), finished: true };
+}
+
+/** Run game time up to `end`. With `sight`, that ends a step, and says what to look at. */
+async function advance(end, sight) {
+  if (!callbacks) await awaitable(settleLayout());
+  callbacks ??= callbacksUntil(end);
+  followDrawing(end, sight?.hint);
+  const signalledBoot = () => !clock.booted && (window.__gameBooted || window.__genBooted);
+  const finished = await pump(callbacks, () => leaving.url, signalledBoot);
+  if (!finished) return reply(() => ({ ...takeReport(false), finished }));
+  callbacks = null;
+  await awaitable(settleLayout());
+  return reply(() => finish(sight));
 }
 
 function scroll(dx, dy) {
@@ -102,7 +131,6 @@ function scroll(dx, dy) {
 }
 
 const COMMANDS = {
-  advance,
   hideDialog,
   look,
   screenText,
@@ -128,9 +156,9 @@ export function start() {
     // Only now, because the last document may have saved something as it was unloaded.
     for (const storage of [localStorage, sessionStorage]) storage.clear();
   }
-  listen(window, CONFIG.secret, (event) => install(event.detail));
   reseed(clock.now, -2);
   startPump();
   install(window);
-  return async (name, ...args) => stringify((await COMMANDS[name](...args)) ?? null);
+  return (name, ...args) =>
+    name === "advance" ? apply(advance, null, args) : reply(() => apply(COMMANDS[name], null, args));
 }

@@ -2,7 +2,11 @@
 
 export const { apply } = Reflect;
 export const { stringify } = JSON;
-export const { defineProperty, getOwnPropertyDescriptor } = Object;
+export const { getOwnPropertyDescriptor } = Object;
+// Descriptors and proxy handlers have no prototype, or a game's `Object.prototype.get` would count.
+export const defineProperty = (owner, name, property) =>
+  Object.defineProperty(owner, name, { __proto__: null, ...property });
+export const proxy = (target, traps) => new Proxy(target, { __proto__: null, ...traps });
 export const realNow = performance.now.bind(performance);
 export const realTimeout = setTimeout.bind(window);
 export const realFrame = requestAnimationFrame.bind(window);
@@ -12,6 +16,11 @@ export const dispatch = uncurry(EventTarget.prototype.dispatchEvent);
 export const silence = uncurry(Event.prototype.stopImmediatePropagation);
 export const prevent = uncurry(Event.prototype.preventDefault);
 export const toText = String;
+export const wellFormed = uncurry(String.prototype.toWellFormed);
+const sliceText = uncurry(String.prototype.slice);
+
+/** Events that carry the harness's own work. `window.event` does not show them. */
+export const ownEvents = new WeakSet();
 
 /** What the runner is told beside frames and events. Each entry is a short code. */
 export const notices = new Set();
@@ -24,7 +33,8 @@ export const openWindows = () => [...windows].filter((win) => !win.closed && win
 
 /** Replace a method with `handler(original, self, args)`. It keeps its name and looks native. */
 export function wrap(owner, name, handler) {
-  if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: handler });
+  // A game may have frozen the owner, which is no fault.
+  if (typeof owner?.[name] === "function") Reflect.set(owner, name, proxy(owner[name], { apply: handler }));
 }
 
 /** Call `observer(self, args, result)` after each call of a method. */
@@ -46,7 +56,7 @@ export function before(owner, name, observer) {
 
 export function afterConstruct(owner, name, observer) {
   if (!owner[name]) return;
-  owner[name] = new Proxy(owner[name], {
+  owner[name] = proxy(owner[name], {
     construct(original, args, target) {
       const made = Reflect.construct(original, args, target);
       observer(made, args);
@@ -65,4 +75,4 @@ export function replaceGetter(owner, name, get) {
   defineProperty(owner, name, { get, configurable: true });
 }
 
-export const clip = (value, length) => toText(value).slice(0, length).toWellFormed();
+export const clip = (value, length) => wellFormed(sliceText(toText(value), 0, length));

@@ -1,8 +1,9 @@
 // Runs the clock's callbacks. Each is a listener of one message, so the browser itself drains the
 // microtasks after it and reports what it throws, at a fraction of the cost of a task apiece.
 import { guardAnimations } from "./animations.js";
+import { awaitable } from "./builtins.js";
 import { isLoading, waiting } from "./loading.js";
-import { listen, realNow, realTimeout, silence } from "./native.js";
+import { listen, ownEvents, realNow, realTimeout, silence, uncurry } from "./native.js";
 import { clock } from "./time.js";
 
 const CALLBACKS_PER_TASK = 160;
@@ -11,6 +12,7 @@ const REPORT_EVERY_MS = 1000;
 
 const { port1, port2 } = new MessageChannel();
 const nextTask = port2.postMessage.bind(port2, 0);
+const resume = uncurry(Object.getPrototypeOf(function* () {}).prototype.next);
 let job = null;
 
 /** True while the clock, and not an input, is what runs the game's code. */
@@ -35,7 +37,7 @@ function nextCallback() {
     return void realTimeout(nextTask, 0);
   }
   job.deliveries = 0;
-  const { value, done } = job.callbacks.next();
+  const { value, done } = resume(job.callbacks);
   return done ? endJob(true) : value;
 }
 
@@ -50,14 +52,17 @@ function turn(event, isLast) {
 
 /** Resolves to whether the callbacks ran out. If they did not, pump the same ones again. */
 export function pump(callbacks, interrupted, impatient) {
-  return new Promise((resolve) => {
+  const ended = new Promise((resolve) => {
     const reportAt = realNow() + REPORT_EVERY_MS;
     job = { callbacks, interrupted, impatient, resolve, reportAt, deliveries: 0 };
     nextTask();
   });
+  return awaitable(ended);
 }
 
 export function startPump() {
+  // The message leads to the port, with which a game could run the clock or stop it.
+  listen(port1, "message", (event) => ownEvents.add(event));
   for (let count = 1; count <= CALLBACKS_PER_TASK; count++) {
     listen(port1, "message", (event) => turn(event, count === CALLBACKS_PER_TASK));
   }

@@ -1,6 +1,6 @@
 // The text tap: the text that a player can see, each piece with its box in the top window.
 import { colourAlpha, FAINT, textsOn } from "./canvas.js";
-import { clip, openWindows } from "./native.js";
+import { clip, getOwnPropertyDescriptor, openWindows, uncurry } from "./native.js";
 
 const MAX_TEXTS = 500;
 const MAX_TEXT_CHARS = 300;
@@ -26,14 +26,22 @@ export function installScreen(win) {
   [win.outerWidth, win.outerHeight] = CONFIG.size;
 }
 
-export const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+export const styleOf = (element) => getComputedStyle(element);
+
+// A game's `var innerWidth` replaces the window's.
+const widthOf = uncurry(getOwnPropertyDescriptor(window, "innerWidth").get);
+const heightOf = uncurry(getOwnPropertyDescriptor(window, "innerHeight").get);
 
 /** The part of a rectangle that is inside its window, or null if too little is. */
 export function onScreen(win, { left, top, right, bottom }) {
   const [x0, y0] = [Math.max(left, 0), Math.max(top, 0)];
-  const [x1, y1] = [Math.min(right, win.innerWidth), Math.min(bottom, win.innerHeight)];
+  const [x1, y1] = [Math.min(right, widthOf(win)), Math.min(bottom, heightOf(win))];
   return x1 - x0 >= 2 && y1 - y0 >= 2 ? { left: x0, top: y0, right: x1, bottom: y1 } : null;
 }
+
+/** Four integers, even if the game has replaced what they were measured with. */
+export const wholeBox = (x, y, width, height) => [whole(x), whole(y), whole(width), whole(height)];
+const whole = (length) => Math.round(length) | 0;
 
 export function boxOf(win, { left, top, right, bottom }) {
   let [x, y] = [left, top];
@@ -41,7 +49,7 @@ export function boxOf(win, { left, top, right, bottom }) {
     const outer = frame.getBoundingClientRect();
     [x, y] = [x + outer.left + frame.clientLeft, y + outer.top + frame.clientTop];
   }
-  return [x, y, right - left, bottom - top].map(Math.round);
+  return wholeBox(x, y, right - left, bottom - top);
 }
 
 export function opacityThrough(element) {
@@ -86,7 +94,6 @@ function blockOf(element) {
 /** A number that stands alone may have its caption in a style sheet. */
 function styledCaption({ data, parentElement }) {
   if (!/^\s*\d+\s*$/.test(data)) return "";
-  const { getComputedStyle } = parentElement.ownerDocument.defaultView;
   const styles = ["::before", "::after"].map((part) => getComputedStyle(parentElement, part));
   const shown = styles.filter(({ display, visibility }) => display !== "none" && visibility === "visible");
   return shown.map(({ content }) => /^"(.*\p{L}.*)"$/u.exec(content)?.[1].concat(" ") ?? "").join("");
@@ -117,7 +124,8 @@ function* piecesIn(root, win) {
 function* canvasPieces(canvas) {
   const { left, top, width, height } = canvas.getBoundingClientRect();
   const [zoomX, zoomY] = [width / canvas.width, height / canvas.height];
-  for (const { text, box: [x0, y0, x1, y1] } of textsOn(canvas)) {
+  for (const { text, opacity, box: [x0, y0, x1, y1] } of textsOn(canvas)) {
+    if (opacity <= FAINT) continue;
     const rect = new DOMRect(left + x0 * zoomX, top + y0 * zoomY, (x1 - x0) * zoomX, (y1 - y0) * zoomY);
     yield { element: canvas, text, rect, source: "canvas" };
   }

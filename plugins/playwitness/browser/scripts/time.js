@@ -1,5 +1,5 @@
 // What the game reads when it asks for the time.
-import { apply, getOwnPropertyDescriptor, replaceGetter, wrap } from "./native.js";
+import { apply, getOwnPropertyDescriptor, proxy, replaceGetter, wrap } from "./native.js";
 
 // Games test `if (!lastTime)`, so the page's time never reads zero.
 const ORIGIN_MS = 100;
@@ -23,7 +23,7 @@ const dateNow = () => Math.floor(CONFIG.epoch - ORIGIN_MS + pageTime());
 function installDate(win) {
   const RealDate = win.Date;
   wrap(RealDate, "now", dateNow);
-  win.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+  win.Date = RealDate.prototype.constructor = proxy(RealDate, {
     apply: () => new RealDate(dateNow()).toString(),
     construct: (_, args, target) =>
       Reflect.construct(RealDate, args.length ? args : [dateNow()], target),
