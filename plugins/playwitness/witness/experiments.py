@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from playwitness.vision.compare import Effect, effect, peak_difference
+from playwitness.vision.compare import Effect, effect, has_ink, peak_difference
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_contracts.judging import Comparison
-from playwitness_contracts.recording import Control, Frame, Step, Take, action_id
+from playwitness_contracts.recording import Control, Frame, ScreenText, Step, Take, action_id
+
+MIN_TEXT_HEIGHT = 6
+"""Pixels. Nobody reads a lower line."""
 
 
 @dataclass(frozen=True, order=True)
@@ -87,6 +90,11 @@ class Experiments:
         shown = [step.frame.hash for step in self.steps[first : last + 1] if step.frame]
         images = map(self._pictures.image, dict.fromkeys(shown))
         return max((peak_difference(a, b) for a, b in pairwise(images)), default=0)
+
+    def is_drawn(self, frame: Frame, line: ScreenText) -> bool:
+        """Whether the picture has anything legible where the text tap puts this line."""
+        image = self._pictures.image(frame.hash)
+        return line.box[3] >= MIN_TEXT_HEIGHT and has_ink(image, line.box)
 
     def is_too_noisy(self) -> bool:
         found = (each for one in self.withheld_sets() for _, each in self.comparisons(*one))

@@ -1,18 +1,19 @@
 """Witnessed events: what a player would see, shown by experiment to be an input's doing."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 from typing import Any
 
 from playwitness.vision.words import Vocabulary
 from playwitness.witness.experiments import Experiments
 from playwitness.witness.menus import invites_start
+from playwitness.witness.readout import Text, announcements
 from playwitness.witness.story import Ending, Progress, Story
 from playwitness.witness.symptoms import dead_restart, piled_loops, stopped_loop
 from playwitness.witness.timeline import Report
 from playwitness_contracts.actions import INPUT_TYPES
 from playwitness_contracts.base import canonical_json
-from playwitness_contracts.recording import Recording
+from playwitness_contracts.recording import Frame, Recording
 from playwitness_contracts.verdict import Finding
 
 STUCK_INPUTS = 4
@@ -72,7 +73,7 @@ class Witness:
         return story.is_move(cause) and not is_over and not self._is_veiled
 
     def _progress(self, withheld: tuple[int, ...]) -> Iterator[Report]:
-        frames, experiments = self._frames, self._experiments
+        story, frames, experiments = self._story, self._frames, self._experiments
         earlier = (each for each in experiments.withheld_sets() if each[-1] < withheld[0])
         effective = [
             each[-1]
@@ -83,14 +84,24 @@ class Witness:
         for at, comparison in self._experiments.comparisons(*withheld):
             cause = max(index for index in withheld if index <= at)
             # It must hold against every run of the twin, and in every run of the play.
-            found = [
-                self._story.progress(withheld, at, f.text, effective, stills)
-                for f in comparison.withheld
-            ]
+            gain_over = partial(story.progress, withheld, at, effective=effective, stills=stills)
+            found = [gain_over(frame.text) for frame in comparison.withheld]
             said = {tuple(line.text for line in frame.text) for frame in comparison.played}
-            if found[0] and all(found) and (len(said) == 1 or found[0].by == "ending"):
+            if not (found[0] and all(found) and (len(said) == 1 or found[0].by == "ending")):
+                continue
+            if all(map(gain_over, self._as_drawn(comparison.withheld))):
                 yield from self._progress_reports(found[0], at, cause)
                 return
+
+    def _as_drawn(self, frames: Iterable[Frame]) -> Iterator[Text]:
+        """No judge reads a control's ending or score, so here its picture must bear them out.
+
+        An ending that is not drawn is left out, and a score that is not gives way to one that is.
+        """
+        for frame in frames:
+            drawn = [line for line in frame.text if self._experiments.is_drawn(frame, line)]
+            rest = (line for line in frame.text if line not in drawn)
+            yield [*drawn, *(line for line in rest if not announcements([line], self._story.words))]
 
     def _progress_reports(self, gain: Progress, at: int, cause: int) -> Iterator[Report]:
         yield self._report("changed", at, cause, inPlay=True)
@@ -112,7 +123,9 @@ class Witness:
         for cause in (n for n in after if story.steps[n].action.type in INPUT_TYPES):
             for at, comparison in experiments.comparisons(cause):
                 remains = all(story.shows(ending, frame.text) for frame in comparison.withheld)
-                if remains and at <= played[0] and not story.shows(ending, story.texts[at + 1]):
+                is_gone = at <= played[0] and not story.shows(ending, story.texts[at + 1])
+                drawn = self._as_drawn(comparison.withheld)
+                if remains and is_gone and all(story.shows(ending, text) for text in drawn):
                     return at, cause
         # A dialog is dismissed with a press too, and some games go back to their title unasked.
         is_title = story.steps[gone].action.type == "wait" and invites_start(
