@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from playwitness.batch.results import EARLIER_FILE, sole_writer
-from playwitness.evidence.disk import STAGING, TEMPORARY
+from playwitness.evidence.disk import STAGING, TEMPORARY, WAS_LOCKED
 from tests.support.commands import DEADLINE_S, GOOD, QUICK, Project
 from tests.support.processes import is_alive, of_kind, until
 
@@ -61,7 +61,7 @@ def test_a_game_whose_worker_is_killed_goes_to_the_next_and_shows_once(tmp_path)
 
 def test_a_full_disk_stops_the_batch_in_one_line_and_resume_completes_it(tmp_path):
     files = {"full.py": FILLING, "playwitness.toml": QUICK + 'plugins = ["full.py"]'}
-    leavings = {f"out/a/{STAGING}x/run/takes.json": "", f"tmp/{TEMPORARY}x/profile": ""}
+    leavings = {f"{left}x/{WAS_LOCKED}": "" for left in (f"out/z/{STAGING}", f"tmp/{TEMPORARY}")}
     project = Project(tmp_path, GAMES | files | leavings)
     done = project.run(*CHECK, "-n0", FULL="1")
     assert (done.returncode, len(done.stderr.splitlines())) == (4, 1)

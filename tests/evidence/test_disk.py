@@ -35,8 +35,18 @@ def test_every_byte_is_on_the_disk_before_a_run_has_its_name(tmp_path, monkeypat
     assert flushed[run.parent.stat().st_ino]
 
 
+def test_a_folder_that_was_never_locked_is_swept_only_when_it_is_old(tmp_path):
+    (folder := tmp_path / f"{STAGING}new").mkdir()
+    sweep(tmp_path, STAGING)
+    assert folder.exists()
+    os.utime(folder, (0, 0))
+    sweep(tmp_path, STAGING)
+    assert not folder.exists()
+
+
 def test_a_sweep_spares_a_folder_in_use_and_what_a_link_leads_to(tmp_path):
     (tmp_path / "mine").mkdir()
+    os.utime(tmp_path / "mine", (0, 0))
     (tmp_path / f"{STAGING}link").symlink_to(tmp_path / "mine")
     with held_folder(tmp_path, STAGING) as folder:
         sweep(tmp_path, STAGING)

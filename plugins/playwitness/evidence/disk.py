@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -15,6 +16,9 @@ STAGING = ".playwitness-partial-"
 TEMPORARY = "playwitness-held-"
 """The prefix of our folders in the system's temporary folder."""
 LOCK = ".lock"
+WAS_LOCKED = ".was-locked"
+LOCKING_SECONDS = 60
+"""A folder that was never locked and is younger than this may be just about to be."""
 FLUSHES_AT_ONCE = 16
 """A file system commits together the files that wait together."""
 
@@ -23,22 +27,21 @@ FLUSHES_AT_ONCE = 16
 def held_folder(parent: Path, prefix: str) -> Iterator[Path]:
     """A scratch folder. Its lock ends with this process, so that `sweep` knows when it is left."""
     sweep(parent, prefix)
-    while True:
-        folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
-        try:
-            with FileLock(folder / LOCK, thread_local=False):
-                if (folder / LOCK).exists():  # Else a sweep came before the lock.
-                    yield folder
-                    return
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
+    try:
+        with FileLock(folder / LOCK, thread_local=False):
+            (folder / WAS_LOCKED).touch()
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def sweep(parent: Path, prefix: str) -> None:
     """Delete the held folders whose process has died."""
     for folder in parent.glob(f"{prefix}*"):
         with suppress(OSError):  # It is in use, or another user's.
-            if not folder.is_symlink():
+            is_old = time.time() - folder.stat().st_mtime > LOCKING_SECONDS
+            if not folder.is_symlink() and (is_old or (folder / WAS_LOCKED).exists()):
                 with FileLock(folder / LOCK, timeout=0):
                     shutil.rmtree(folder)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 HARNESS = Path(__file__).parent
 BUILT_IN_TEST = "playwitness.harness.item"
-PLUGINS = ("playwitness.harness.plugin", "xdist.plugin", "allure_pytest.plugin", "no:cacheprovider")
+PLUGINS = ("playwitness.harness.plugin", "xdist.plugin", "allure_pytest.plugin")
+LITTERING = ("cacheprovider", "tmpdir")
 
 
 def isolate() -> list[str]:
@@ -16,4 +17,5 @@ def isolate() -> list[str]:
     # xdist refuses to give a remote worker an argument that is a path all by itself.
     places = [f"--config-file={HARNESS / 'isolation.ini'}", f"--rootdir={HARNESS}"]
     places += [f"--confcutdir={HARNESS}"]
-    return ["--pyargs", BUILT_IN_TEST, *places, *(f"-p{plugin}" for plugin in PLUGINS)]
+    plugins = [*PLUGINS, *(f"no:{plugin}" for plugin in LITTERING)]
+    return ["--pyargs", BUILT_IN_TEST, *places, *(f"-p{plugin}" for plugin in plugins)]

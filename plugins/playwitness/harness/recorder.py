@@ -165,9 +165,9 @@ class Recorder:
             yield
         except (OSError, TesterError, UsageError) as error:
             self.disk_failure = printable(
-                f"Stopped with {len(self.results)} of {len(self.games)} games recorded, since the "
-                f"output folder is full or cannot be written: {str(error).rstrip('.')}. "
-                "Nothing is lost: once it can be, run again with --resume."
+                f"Stopped with {len(self.results)} of {len(self.games)} games recorded: "
+                f"{error.__cause__ or error}. Make room in {self.checker.settings.out}, or make it "
+                "writable, and run again with --resume."
             )
             pytest.exit(self.disk_failure, pytest.ExitCode.INTERNAL_ERROR)
 
