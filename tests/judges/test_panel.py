@@ -165,6 +165,19 @@ def test_frames_are_bounded_but_a_cited_one_is_never_left_out(sit):
     assert ("Raise max_images" in consensus.verdict.reason, server.seen) == (True, [])
 
 
+def test_frames_are_bounded_by_their_bytes_too(sit, monkeypatch):
+    every = sit(agreeing)[2].seen[0].images
+    monkeypatch.setattr("playwitness.judges.exhibits.MAX_IMAGE_BYTES", 1)
+    _, sitting, server = sit(agreeing)
+    assert (len(every), server.seen[0].images) == (2, every[1:])
+    assert (
+        Panel.recorded(BOTH, sitting.slots).sit("run/1", GOOD.package(), GOOD.pictures) == sitting
+    )
+    monkeypatch.setattr("playwitness.models.calling.MAX_IMAGE_BYTES", 1)
+    consensus, _, server = sit(agreeing)
+    assert ("smaller viewport" in consensus.verdict.reason, server.seen) == (True, [])
+
+
 @pytest.mark.parametrize(
     ("field", "check"),
     [

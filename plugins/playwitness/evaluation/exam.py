@@ -87,7 +87,7 @@ class Exam:
             most = min(self.model(s).max_images for s in SLOTS) if self.seats else USUAL_IMAGES
             for given, label in fixtures.judge:
                 try:
-                    exhibits(given.package, most)
+                    exhibits(given.package, most, pictures)
                 except ValueError as error:
                     raise UsageError(f"In the sample {given.eval_key}, {error}.") from error
                 yield from (

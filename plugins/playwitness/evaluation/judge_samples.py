@@ -33,7 +33,7 @@ class JudgeSample:
     @cached_property
     def questions(self) -> dict[Seat, Question]:
         package = self.input.package
-        shown = exhibits(package, self.most_images)
+        shown = exhibits(package, self.most_images, self.pictures)
         return {s: question(package, self.pictures, shown, (), s, self._seed(s)) for s in SLOTS}
 
     def mark(self, calls: Sequence[Call]) -> Marked:

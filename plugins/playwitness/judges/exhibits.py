@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from playwitness.judges.claims import Claim, claims_in
+from playwitness.models.question import MAX_IMAGE_BYTES
+from playwitness.vision.pictures import Pictures
 from playwitness_contracts.judging import JudgePackage
 from playwitness_contracts.recording import Frame
 
@@ -13,7 +15,7 @@ class Exhibit(NamedTuple):
     caption: str
 
 
-def exhibits(package: JudgePackage, most: int) -> list[Exhibit]:
+def exhibits(package: JudgePackage, most: int, pictures: Pictures) -> list[Exhibit]:
     """In playing order, controls last. Raises `ValueError` if the cited frames do not fit.
 
     The choice is the head of one ranking, so its own length is a limit that gives it again.
@@ -27,6 +29,8 @@ def exhibits(package: JudgePackage, most: int) -> list[Exhibit]:
             "Raise max_images in that model's settings"
         )
     chosen = list(dict.fromkeys([*needed, *_hashes(_helpful(package, claims))]))[:most]
+    while chosen[len(needed) :] and sum(len(pictures.png(h)) for h in chosen) > MAX_IMAGE_BYTES:
+        chosen.pop()
     captions: dict[str, list[str]] = {}
     frames: dict[str, Frame] = {}
     for frame, caption in _moments(package, claims):

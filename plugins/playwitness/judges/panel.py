@@ -86,7 +86,7 @@ class Panel:
             why = self.unasked.model_dump(include={"error", "error_subtype"})
             return [slot.model_copy(update=why) for slot in slots]
         try:
-            shown = exhibits(package, self.most_images)
+            shown = exhibits(package, self.most_images, pictures)
             calls = self.ask(
                 [
                     (s.judge, question(package, pictures, shown, unread, s.slot, s.policy_seed))

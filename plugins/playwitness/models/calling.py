@@ -13,6 +13,7 @@ from typing import Literal
 from playwitness.models.keys import Key, read_key
 from playwitness.models.ledger import Book, now
 from playwitness.models.question import (
+    MAX_IMAGE_BYTES,
     Question,
     cost_of,
     input_bound,
@@ -85,6 +86,12 @@ class Caller:
                 "environment_error",
                 f"[models.{self._name}] takes {self._config.max_images} images, and the question "
                 f"has {images}. Raise max_images if the server allows it.",
+            )
+        if sum(map(len, self._question.images)) > MAX_IMAGE_BYTES:
+            raise TesterError(
+                "environment_error",
+                f"The images for [models.{self._name}] come to over {MAX_IMAGE_BYTES // 10**6} MB, "
+                "which is more than a request may hold. Use a smaller viewport.",
             )
 
     def cancel(self, error: Verdict) -> Call:

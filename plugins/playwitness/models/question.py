@@ -19,6 +19,8 @@ from playwitness_contracts.verdict import TesterError
 FRAMING_TOKENS = 500
 """A server adds a chat template, and its own instructions for structured output."""
 TOKENS_PER_PRICE = 1_000_000
+MAX_IMAGE_BYTES = 22 * 10**6
+"""Of all in one question. They grow by a third on the wire, where Anthropic takes 32 MB."""
 
 _PNG_HEADER = re.compile(rb"\x89PNG\r\n\x1a\n.{4}IHDR(.{8})", re.DOTALL)
 _FENCE = re.compile(r"```json[ \t]*\r?\n(.*)\n[ \t]*```", re.DOTALL)
