@@ -1,12 +1,29 @@
-"""Pages that have misled people who test games, each checked under the smoke profile."""
+"""Pages that have misled people who test games, and tools that have. Most use the smoke profile."""
 
+import re
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
+import execnet
 import pytest
+from pytest_playwright import pytest_playwright
 
+from playwitness.actors.kicks import set_going
+from playwitness.actors.opening import press_start
+from playwitness.actors.scout import Scout
 from playwitness.browser import sealed, watchdog
+from playwitness.browser.stage import Stage
+from playwitness.harness import fixtures, plugin
+from playwitness.intake.settings import Settings
+from playwitness.vision.words import vocabulary
+from playwitness_contracts.actions import Key, Planned
+from playwitness_contracts.base import canonical_json
+from playwitness_contracts.recording import Recording, VirtualClock
 from tests.support.checking import check_with
+from tests.support.pages import SMALL, TAP, page, play, texts
+from tests.support.scripted import request_for
 from tests.support.trees import write_tree
 
 START = "<button id=start style='font-size:40px;margin:40px'>Start</button><h1 id=out>Score 0</h1>"
@@ -176,6 +193,7 @@ def test_a_machine_without_webgl_is_the_testers_error(smoke, monkeypatch):
     monkeypatch.setattr(sealed, "SPEED_FLAGS", (*sealed.SPEED_FLAGS, "--disable-3d-apis"))
     with sealed.SealedBrowser() as without_webgl:
         result = smoke(game(WEBGL, CANVAS), browser=without_webgl)
+        assert play(without_webgl, page("Plain")).environment.lacking == ()
     assert (result.outcome, result.subtype) == ("tester_error", "environment_error")
     assert "SwiftShader" in result.failure.reason
 
@@ -188,5 +206,58 @@ def test_a_machine_without_the_fonts_is_the_testers_error(smoke, tmp_path, monke
     source = game("start.onclick = score", f"{START}<p>\U0001f48e 宝石")
     with sealed.SealedBrowser() as without_fonts:
         result = smoke(source, browser=without_fonts)
+        assert play(without_fonts, page("Plain")).environment.lacking == ()
     assert (result.outcome, result.subtype) == ("tester_error", "environment_error")
     assert "fonts-noto-cjk and fonts-noto-color-emoji" in result.failure.reason
+
+
+@pytest.mark.parametrize(("source", "blamed"), [("https://art.test/a.png", 0), ("gone.png", 1)])
+def test_drawing_an_image_that_failed_is_a_fault_unless_the_seal_blocked_it(
+    chromium, source, blamed
+):
+    script = f"""const bird = Object.assign(new Image(), {{src: '{source}'}});
+        onclick = () => c.getContext('2d').drawImage(bird, 0, 0)"""
+    assert len(play(chromium, page(CANVAS, script), TAP).faults) == blamed
+
+
+def test_space_scores_though_it_would_press_the_focused_start_button_again(chromium):
+    script = """start.onclick = () => { out.textContent = 'Go'; n = 0 };
+        onkeydown = ({code}) => code == 'Space' && out.textContent != 'Score 0' && score()"""
+    snapshot = page(START, SCORE + script)
+    stage = Stage(chromium, snapshot, VirtualClock(), viewport=SMALL)
+    reporter = SimpleNamespace(request=request_for("play-loop"), profile=None, words=vocabulary())
+    with Scout(stage, reporter, (), 1, 1) as scout:
+        press_start(scout, trial := scout.trial())
+        trial = set_going(trial).trial
+        trial.act(Planned(action=Key(keys=("Space",))))
+        assert any(re.fullmatch("Score [1-9]", line.text) for line in trial.text)
+
+
+def test_half_an_emoji_in_a_pages_text_is_sealed_and_can_be_sent_between_workers(chromium):
+    script = """out.textContent = 'Gem \\ud83d'; say(out.textContent);
+        c.getContext('2d').fillText('Ore \\ud83d', 9, 20)"""
+    recording = play(chromium, page(f"<p id=out></p>{CANVAS}", script), TAP)
+    shown = texts(recording.frames[-1])
+    assert sorted(text[:3] for text in shown) == ["Gem", "Ore"]
+    assert execnet.loads(execnet.dumps(shown)) == shown
+    assert Recording.model_validate_json(canonical_json(recording)) == recording
+
+
+def test_no_fixture_option_or_folder_has_a_name_that_pytest_playwright_uses():
+    def fixtures_of(module):
+        return {n for n, each in vars(module).items() if "Fixture" in type(each).__name__}
+
+    def defaults_of(module, *more):
+        parser = Mock()
+        module.pytest_addoption(parser, *more)
+        added = parser.getgroup().addoption.call_args_list
+        return {call.args[0]: call.kwargs.get("default") for call in added}
+
+    ours, theirs = fixtures_of(fixtures), fixtures_of(pytest_playwright)
+    assert ("play" in ours, "page" in theirs, ours & theirs) == (True, True, set())
+    ours, theirs = (
+        defaults_of(plugin),
+        defaults_of(pytest_playwright, Mock(has_plugin=lambda _: False)),
+    )
+    assert ("--game-out" in ours, ours.keys() & theirs.keys()) == (True, set())
+    assert theirs["--output"] not in Settings().out.parts  # It empties that folder at each start.

@@ -26,6 +26,12 @@ def test_nothing_optional_is_sent_unless_configured(api):
     assert not body.keys() & {"temperature", "seed", "thinking", "reasoning_effort"}
 
 
+def test_openai_gets_its_own_name_for_the_limit_and_the_nested_form_of_a_schema():
+    body = json.loads(request_body(config(), QUESTION))
+    assert (body["max_completion_tokens"], "max_tokens" in body) == (10_000, False)
+    assert body["response_format"]["json_schema"].keys() == {"name", "strict", "schema"}
+
+
 def test_limits_go_by_role():
     thinking = config("anthropic", thinking="budget")
     bodies = [request_body(thinking, replace(QUESTION, role=role)) for role in ("actor", "judge")]
