@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from playwitness.vision import ocr
 from playwitness.vision.boxes import overlap, padded
 from tests.support.drawing import Drawing
@@ -31,3 +34,11 @@ def test_a_blank_picture_has_no_text():
 def test_the_same_pixels_are_read_once_wherever_they_are():
     first = ocr.read_line(Drawing().text("Gold 5", 20, 20).image, (10, 20, 100, 32))
     assert ocr.read_line(Drawing().text("Gold 5", 20, 90).image, (10, 90, 100, 32)) is first
+
+
+def test_the_runtime_keeps_no_record_to_send_to_its_maker(tmp_path):
+    """With telemetry on, it writes a session or a device id as soon as a model is loaded."""
+    script = "from playwitness.vision import ocr; ocr.warm_up()"
+    bare = {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], env=bare, check=True)
+    assert list(tmp_path.iterdir()) == []

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -193,6 +194,8 @@ def _load() -> _Models:
 
 
 def _session(task: str) -> Any:
+    # Its official builds report to their maker unless this is set before the import.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     folder = Path(str(distribution("rapidocr").locate_file("rapidocr/models")))
