@@ -182,3 +182,18 @@ def test_a_name_that_is_not_utf8_is_refused_in_printable_words(folder):
 def test_endless_nesting_is_refused(folder):
     write_tree(folder, {"d/" * (MAX_DEPTH + 1) + "a.js": ""})
     assert "folders deep" in refusal(take_snapshot, folder)
+
+
+def test_a_private_key_beside_a_game_is_no_part_of_it(tmp_path):
+    for name in ("index.html", "id_ed25519", "server.PEM", "sky.env"):
+        (tmp_path / name).write_text("x")
+    snapshot = take_snapshot(tmp_path)
+    assert snapshot.read("id_ed25519") is None
+    assert sorted(snapshot.files) == ["index.html", "sky.env"]
+
+
+def test_a_refusal_names_the_file_but_not_where_the_game_is_kept(tmp_path):
+    (game := tmp_path / "private-name" / "game").mkdir(parents=True)
+    (game / "link.js").symlink_to("elsewhere")
+    with pytest.raises(Exception, match=r"^Cannot read game/link\.js: it is a link"):
+        take_snapshot(game)

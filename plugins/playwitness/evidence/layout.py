@@ -1,5 +1,6 @@
 """What the names in a game's folder mean. Collection uses this too, so it imports nothing heavy."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
@@ -11,6 +12,8 @@ OUTPUT_MARKER = ".playwitness-output"
 PAGE_SUFFIXES = (".html", ".htm")
 VERSION_CONTROL = frozenset({"CVS", "_darcs"})
 """The others start with a dot."""
+PRIVATE_KEY = re.compile(r"id_(rsa|dsa|ecdsa|ed25519)|.+\.(pem|key|p12|pfx)", re.IGNORECASE)
+"""Run folders are shared, and no game needs one of these."""
 WEB_ASSET_KINDS = {
     "code": "html htm js mjs cjs jsx ts tsx css wasm glsl vert frag wgsl",
     "data": "json webmanifest xml txt csv bin data pck tmx tmj tsj atlas fnt skel",
@@ -24,7 +27,7 @@ WEB_ASSET_SUFFIXES = frozenset(f".{s}" for kind in WEB_ASSET_KINDS.values() for 
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in VERSION_CONTROL
+    return name.startswith(".") or name in VERSION_CONTROL or bool(PRIVATE_KEY.fullmatch(name))
 
 
 def is_page(name: str) -> bool:

@@ -25,7 +25,10 @@ class Unreadable(TesterError):
     """Worded for a game. Its parts are kept for a caller that reads something else."""
 
     def __init__(self, path: Path, kind: Kind, why: str) -> None:
-        shown = os.fsencode(path).decode("utf-8", "backslashreplace")
+        # The reason is sealed and shared, so it says no more of this machine than it must.
+        is_here = path.is_relative_to(Path.cwd())
+        short = path.relative_to(Path.cwd()) if is_here else Path(*path.parts[-2:])
+        shown = os.fsencode(short).decode("utf-8", "backslashreplace")
         super().__init__("artifact_unreadable", f"Cannot read {shown}: {why}.")
         self.path = path
         self.kind = kind
