@@ -184,3 +184,19 @@ def test_storage_and_time_survive_a_reload_but_not_a_new_play(chromium):
         onclick = () => setTimeout(() => location.reload(), 100)"""
     for _ in range(2):
         assert said(*play(chromium, page(script=script), TAP).steps) == [[1, 0], [2, 250]]
+
+
+def test_temporal_reads_game_time(chromium):
+    script = """setTimeout(() => { say(Temporal.Now.instant().epochMilliseconds - Date.now());
+        say(`${Temporal.Now.plainDateTimeISO()}`) }, 250)"""
+    [step] = play(chromium, page(script=script), Wait()).steps
+    assert said(step) == [0, "2025-01-01T12:00:00.25"]
+
+
+def test_an_svg_animation_stays_on_its_first_frame(chromium):
+    html = """<svg width=400 height=20 style="display:block"><rect width=30 height=20 fill=red>
+        <animate attributeName=width to=400 dur=2s fill=freeze /></rect></svg>"""
+    pictures = Pictures()
+    frames = play(chromium, page(html), Wait(), Wait(), pictures=pictures).frames
+    widths = [int((pixels(pictures, each)[10, :, 1] < 128).sum()) for each in frames]
+    assert widths == [30, 30, 30]

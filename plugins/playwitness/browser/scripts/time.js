@@ -30,6 +30,15 @@ function installDate(win) {
   });
 }
 
+function installTemporal({ Temporal }) {
+  const now = Temporal?.Now;
+  wrap(now, "instant", () => Temporal.Instant.fromEpochMilliseconds(dateNow()));
+  wrap(now, "zonedDateTimeISO", (_, __, [zone = "UTC"]) => now.instant().toZonedDateTimeISO(zone));
+  for (const kind of ["DateTime", "Date", "Time"]) {
+    wrap(now, `plain${kind}ISO`, (_, __, [zone]) => now.zonedDateTimeISO(zone)[`toPlain${kind}`]());
+  }
+}
+
 /** Given no date, a formatter reads the real one. */
 function installFormats({ prototype }) {
   const { get } = getOwnPropertyDescriptor(prototype, "format");
@@ -53,6 +62,7 @@ function fromFirstRead(owner, name, value) {
 
 export function installTime(win) {
   installDate(win);
+  installTemporal(win);
   installFormats(win.Intl.DateTimeFormat);
   replaceGetter(win.DocumentTimeline.prototype, "currentTime", pageTime);
   wrap(win.Performance.prototype, "now", pageTime);
