@@ -5,7 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from playwitness.acceptance import seal_evidence
-from playwitness.batch.results import RESULTS_FILE, append_result, read_results, write_results
+from playwitness.batch.results import (
+    RESULTS_FILE,
+    append_result,
+    read_results,
+    sole_writer,
+    write_results,
+)
 from playwitness.evidence.folder import open_run
 from playwitness.evidence.seal import SEAL
 from playwitness.intake.checker import Checker
@@ -37,12 +43,13 @@ def judge_stored(
     runs: Sequence[Stored], checker: Checker, on_result: Callable[[Result], None]
 ) -> list[Result]:
     out, results = checker.output_folder(), []
-    write_results(out, [])
-    for game_id, run_dir, cells in runs:
-        results.append(_judged(game_id, run_dir, checker).model_copy(update=cells))
-        append_result(out, results[-1])
-        on_result(results[-1])
-    write_index(out, results)
+    with sole_writer(out):
+        write_results(out, [])
+        for game_id, run_dir, cells in runs:
+            results.append(_judged(game_id, run_dir, checker).model_copy(update=cells))
+            append_result(out, results[-1])
+            on_result(results[-1])
+        write_index(out, results)
     return results
 
 

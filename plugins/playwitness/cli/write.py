@@ -44,7 +44,7 @@ def writing(kind: Literal["create", "modify"]) -> Callable[..., None]:
         task: Task = None,
         allow_inconclusive: AllowInconclusive = False,
     ) -> None:
-        from playwitness.batch.results import blocking, write_results
+        from playwitness.batch.results import blocking, sole_writer, write_results
         from playwitness.browser.sealed import SealedBrowser
         from playwitness.cli.display import Display
         from playwitness.intake.games import absolute, game_at
@@ -55,7 +55,11 @@ def writing(kind: Literal["create", "modify"]) -> Callable[..., None]:
         game = game_at(absolute(folder))
         checker = checker_with_writer([game], config, options, writer, writer_command)
         order = Order(kind, brief, locked=tuple(lock or ()))
-        with Display(1, "json" if as_json else "words") as display, SealedBrowser() as browser:
+        with (
+            sole_writer(checker.output_folder()),
+            Display(1, "json" if as_json else "words") as display,
+            SealedBrowser() as browser,
+        ):
             display.started(game.id)
             try:
                 result = generate(folder, order, checker, browser, display.progress)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from playwitness.decision.summary import summarise
+from playwitness.evidence.disk import append_whole
 from playwitness.evidence.layout import mark_output
 from playwitness.evidence.libraries import Libraries, Library
 from playwitness.evidence.seal import (
@@ -193,5 +194,4 @@ def _frames(take: Take) -> Iterator[Frame]:
 
 def point_to(run_dir: Path, pointer: Path) -> None:
     pointer.parent.mkdir(exist_ok=True)
-    with pointer.open("a", encoding="utf-8") as lines:
-        lines.write(f"{run_dir.parent.name}/{run_dir.name}\n")
+    append_whole(pointer, f"{run_dir.parent.name}/{run_dir.name}\n".encode())
