@@ -109,6 +109,10 @@ class Step(Record):
     emissions: tuple[Emission, ...] = ()
 
 
+OUT_OF_MEMORY = "The page took too much memory"
+"""How the message of a crash starts if the page was ended for its size."""
+
+
 class Fault(Record):
     kind: Literal["exception", "hang", "crash", "boot_error", "unloadable", "blank"]
     message: str

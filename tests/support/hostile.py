@@ -86,7 +86,7 @@ HOSTILE: dict[str, str] = {
     "loop-in-regex": after_start("/(a+)+b\\1/.test('a'.repeat(60));"),
     "loop-in-shader": after_start(SLOW_SHADER),
     "slow-frames": each_frame(burning(1e9)),
-    "slow-steps": at_load(f"setInterval(() => {{ {burning(1e9)} }}, 600);"),
+    "slow-steps": at_load(f"setInterval(() => {{ {burning(2e9)} }}, 600);"),
     "hoard-heap": hoarding(90, "new Array(2 ** 22).fill(0.5)"),
     "hoard-buffers": hoarding(48, "new Uint8Array(2 ** 26).fill(1)"),
     "hoard-elements": each_frame(
@@ -112,7 +112,10 @@ HOSTILE: dict[str, str] = {
     "navigate-away": after_start("location.href = 'about:blank';"),
     "navigate-to-script": after_start("location.href = 'javascript:\"<p>Gone\"';"),
     "reload-forever": at_load("location.reload();"),
-    "service-worker": at_load("navigator.serviceWorker.register('index.html');"),
+    "service-worker": at_load(
+        "const {register} = ServiceWorkerContainer.prototype, all = navigator.serviceWorker;"
+        "all.register('worker.js'); register.call(all, 'worker.js');"
+    ),
     "nest-frames": at_load(f"{FRAME}.src = '?' + (+location.search.slice(1) + 1);"),
     "many-frames": each_frame(f"if (n < 50) for (let i = 0; i < 20; i++) {FRAME}"),
     "huge-canvas": at_load(

@@ -3,18 +3,19 @@
 import asyncio
 import base64
 import json
+import math
 import secrets
 import time
 from bisect import insort
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
+from playwitness.browser import limits
 from playwitness.browser.bundle import page_script
 from playwitness.browser.loop import within
-from playwitness.browser.site import Site
 from playwitness.browser.tab import Tab
 from playwitness.browser.watchdog import Watchdog
 from playwitness_contracts.recording import Box, ScreenText, Viewport, VirtualClock
@@ -55,10 +56,10 @@ class View:
 
 class Driver:
     def __init__(
-        self, tab: Tab, site: Site, seed: int, viewport: Viewport, clock: VirtualClock
+        self, tab: Tab, watchdog: Watchdog, seed: int, viewport: Viewport, clock: VirtualClock
     ) -> None:
         self.tab = tab
-        self.watchdog = Watchdog(tab, site.snapshot)
+        self.watchdog = watchdog
         self.now: float = 0
         self.frame = 0
         self.dragging = False
@@ -69,13 +70,14 @@ class Driver:
         self._stops: list[tuple[float, Callable[[], Awaitable[None]]]] = []
         self._gathered = Gathered()
         self._dialogs: list[str] = []
-        self._callbacks = 0
+        self._callbacks = self._event_chars = 0
         self._running = self._has_new_module = False
         self._name = f"_{secrets.token_hex(8)}"
         self._config = {
             "seed": seed,
             "epoch": clock.epoch_ms,
             "skipPaint": clock.skip_paint,
+            "limits": {name: limit.most for name, limit in limits.IN_PAGE.items()},
             "touch": viewport.touch,
             "size": (viewport.width, viewport.height),
             "secret": secrets.token_hex(8),
@@ -169,6 +171,19 @@ class Driver:
         self._callbacks = report["callbacks"]
         for name, known in self.facts.items():
             known.update(report[name])
+        self._check_limits(report)
+
+    def _check_limits(self, report: dict[str, Any]) -> None:
+        for name, limit in limits.IN_PAGE.items():
+            if limits.PAGE_NOTICE + name in report["notices"]:
+                raise limits.PastLimit(limit)
+        # How a step is split into reports follows real time, so the whole step is counted.
+        events = sum(each["channel"] == "native" for each in self._gathered.emissions)
+        is_cut_off = events and "events-dropped" in report["notices"]
+        limits.EVENTS.check(math.inf if is_cut_off else events)
+        self._event_chars += len(json.dumps(report["emissions"]))
+        limits.EVENT_TEXT.check(self._event_chars)
+        self.watchdog.script_allowed = self.now / 1000 * limits.SCRIPT_SECONDS_PER_GAME_SECOND
 
     def take(self) -> Gathered:
         taken, self._gathered = self._gathered, Gathered()
@@ -179,9 +194,9 @@ class Driver:
         dialogs = self._dialogs
         if paint and not dialogs:
             png, lines = await asyncio.gather(self.screenshot(), self._text_meanwhile())
-            return View(tuple(ScreenText(**each) for each in lines), report["hints"], png)
+            return View(tuple(_whole(lines)), report["hints"], png)
         lines = await self.call("screenText") if paint else report["text"] or ()
-        text = [ScreenText(**each) for each in lines]
+        text = _whole(lines)
         if not dialogs:
             return View(tuple(text), report["hints"], None)
         box = await self.call("showDialog", "\n".join(dialogs))
@@ -210,6 +225,7 @@ class Driver:
         await self.load(url)
 
     def _on_request(self, event: dict[str, Any]) -> None:
+        self.watchdog.count(limits.REQUESTS)
         # A worker's script has no loader, and its end is reported to the worker.
         if event.get("type") in DRAWN_RESOURCES and event["loaderId"]:
             self._loading.add(event["requestId"])
@@ -228,6 +244,11 @@ class Driver:
         if self._loading:
             self.facts["uncontrolled"].add("loading")
             self._loading.clear()
+
+
+def _whole(lines: Sequence[dict[str, Any]]) -> list[ScreenText]:
+    limits.TEXTS.check(len(lines))
+    return [ScreenText(**each) for each in lines]
 
 
 def _is_under(box: Box, cover: Box) -> bool:

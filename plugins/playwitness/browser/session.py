@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
+from playwitness.browser import limits
 from playwitness.browser.driver import Driver, View
 from playwitness.browser.faults import MAX_MESSAGE_CHARS, as_text, exception_fault, provoked_by
 from playwitness.browser.hands import Hands
@@ -17,7 +18,7 @@ from playwitness.browser.loop import PrivateLoop
 from playwitness.browser.sampling import BOOT, Sampler, Study
 from playwitness.browser.site import Site, path_of
 from playwitness.browser.tab import Tab
-from playwitness.browser.watchdog import PageLost
+from playwitness.browser.watchdog import PageLost, Watchdog
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Action, Aim, Wait
 from playwitness_contracts.recording import (
@@ -70,6 +71,7 @@ class Session:
         loop: PrivateLoop,
         tab: Tab,
         site: Site,
+        watchdog: Watchdog,
         blank: Recording,
         pictures: Pictures,
         discard: Callable[[Tab, bool], Coroutine[Any, Any, None]],
@@ -81,11 +83,11 @@ class Session:
         self.hints = Hints()
         self._loop, self._site, self._blank, self._pictures = loop, site, blank, pictures
         self._discard = discard
-        self._driver = Driver(tab, site, blank.requested_seed, blank.viewport, blank.clock)
+        self._driver = Driver(tab, watchdog, blank.requested_seed, blank.viewport, blank.clock)
         self._hands = Hands(self._driver, blank.viewport.touch)
         self._sampler = Sampler(self._driver, Study(), pictures)
         self._faults: list[Fault] = []
-        self._lost: PageLost | None = None
+        self._lost: PageLost | limits.PastLimit | None = None
         self._action: Action | None = None
         self._action_id: str | None = None
         self._boot_emissions: list[dict[str, Any]] = []
@@ -273,6 +275,7 @@ class Session:
         frames = [self.boot_frame, *(step.frame for step in self.steps)]
         shown = "".join(each.text for frame in frames if frame for each in frame.text)
         samples = {name: one for name, (needs, one) in FONT_NEEDS.items() if needs.search(shown)}
+        self._driver.watchdog.weigh()
         with suppress(PageLost):
             report: dict[str, Any] = self._watched(self._driver.call("survey", samples))
             self._driver.absorb(report)
@@ -285,6 +288,11 @@ class Session:
         except PageLost as lost:
             self._lose(lost)
             raise
+        except limits.PastLimit as refusal:
+            # A flood of the game's own exceptions is a defect, which says more than the limit.
+            is_defect = refusal.limit is limits.EXCEPTIONS and self.faults
+            self._lost = PageLost(self.faults[0]) if is_defect else refusal
+            raise self._lost from None
         if self._site.error:
             raise self._site.error
         return result
@@ -294,9 +302,14 @@ class Session:
         self._faults.append(lost.fault.model_copy(update={"action_id": self._action_id}))
 
     def _on_exception(self, event: dict[str, Any]) -> None:
+        self._driver.watchdog.count(limits.EXCEPTIONS)
+        if self._lost or len(self.faults) >= MAX_FAULTS:
+            return
         fault = exception_fault(event["exceptionDetails"], self._site.snapshot)
-        is_new = all((fault.message, fault.line) != (f.message, f.line) for f in self._faults)
-        if is_new and len(self.faults) < MAX_FAULTS:
+        cause = provoked_by(fault, self._site.failed)
+        alike = [each for each in self._faults if provoked_by(each, self._site.failed) == cause]
+        is_new = all((fault.message, fault.line) != (each.message, each.line) for each in alike)
+        if is_new and len(alike) < MAX_FAULTS:
             self._faults.append(fault.model_copy(update={"action_id": self._action_id}))
 
 

@@ -17,6 +17,8 @@ ORIGIN = "http://playwitness.localhost"
 """A `localhost` name is a secure context, as a published game's would be. It is never resolved."""
 MAX_FAILED_REQUESTS = 50
 """A game may ask for a new missing file on every frame."""
+MAX_FAILED_SCRIPTS = 1000
+"""These decide who is to blame for a failure, so they have room when the others have none."""
 DECLARES_CHARSET = re.compile(rb"<meta[^>]+charset", re.IGNORECASE)
 FENCE = re.compile(rb"\A[^<]*```")
 SOURCE_SUFFIXES = (".html", ".htm", ".js", ".mjs", ".css")
@@ -67,7 +69,7 @@ class Site:
         path += "" if posixpath.basename(path) else "index.html"
         if (body := self._read(path)) is not None:
             return await route.fulfill(body=body, content_type=_content_type(path, body))
-        if path != "favicon.ico":
+        if path != "favicon.ico" and self._has_room(resource):
             above = self._is_above_root(path)
             cause = "above_root" if above else "missing"
             self._note(FailedRequest(url=path, resource=resource, cause=cause))
@@ -99,8 +101,13 @@ class Site:
             return None
 
     def _note(self, failure: FailedRequest) -> None:
-        if len(self.failed) < MAX_FAILED_REQUESTS or failure.resource == "script":
+        if self._has_room(failure.resource):
             self.failed[failure] = None
+
+    def _has_room(self, resource: str) -> bool:
+        return len(self.failed) < (
+            MAX_FAILED_SCRIPTS if resource == "script" else MAX_FAILED_REQUESTS
+        )
 
     def _is_above_root(self, path: str) -> bool:
         """A browser drops each `../` that would leave the root, so only the source can tell."""

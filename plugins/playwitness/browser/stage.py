@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from playwitness.browser.limits import Allowance
 from playwitness.browser.sampling import Study
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.session import Session
@@ -20,6 +21,7 @@ class Stage:
     pictures: Pictures = field(default_factory=Pictures)
     seed: int = 1
     viewport: Viewport = DESKTOP
+    allowance: Allowance = field(default_factory=Allowance, compare=False)
 
     def open(
         self,
@@ -39,6 +41,7 @@ class Stage:
             hints=hints,
             throwaway=throwaway,
             study=study,
+            allowance=self.allowance,
         )
 
     def play(self, actions: Iterable[Planned], *, name_hangs: bool = False) -> Recording:
@@ -50,4 +53,5 @@ class Stage:
             clock=self.clock,
             pictures=self.pictures,
             name_hangs=name_hangs,
+            allowance=self.allowance,
         )

@@ -9,6 +9,7 @@ from typing import Any
 from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Route
 from playwright.async_api import Error as PlaywrightError
 
+from playwitness.browser import limits
 from playwitness.browser.loop import within
 from playwitness.browser.site import ORIGIN, Site
 from playwitness_contracts.recording import Viewport
@@ -34,13 +35,17 @@ class Tab:
         self.instants: dict[str, int] = {}
         """Milliseconds from asking for the tab to each stage."""
         self.crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.past_limit: asyncio.Future[limits.Limit] = asyncio.get_running_loop().create_future()
         self.is_used = False
+        self._pop_ups = 0
         self._handlers: list[tuple[str, Callable[[Any], None]]] = []
         self._script_id: str | None = None
         self._context = context
         self._protocol = protocol
         page.once("crash", lambda _: self.crashed.set_result(None))
-        context.on("page", _close_pop_up)
+        page.on("frameattached", lambda _: self.keep_within(limits.FRAMES, len(page.frames) - 1))
+        page.on("worker", lambda _: self.keep_within(limits.WORKERS, len(page.workers)))
+        context.on("page", self._on_pop_up)
 
     @classmethod
     async def create(cls, browser: Browser, viewport: Viewport) -> "Tab":
@@ -76,6 +81,14 @@ class Tab:
     async def send(self, method: str, **params: Any) -> dict[str, Any]:
         answer: dict[str, Any] = await self._protocol.send(method, params)
         return answer
+
+    async def metrics(self) -> dict[str, float]:
+        answer = await self.send("Performance.getMetrics")
+        return {each["name"]: each["value"] for each in answer["metrics"]}
+
+    def keep_within(self, limit: limits.Limit, amount: int) -> None:
+        if amount > limit.most and not self.past_limit.done():
+            self.past_limit.set_result(limit)
 
     def on(self, event: str, handler: Callable[[Any], None]) -> None:
         self._protocol.on(event, handler)
@@ -121,7 +134,14 @@ class Tab:
             mobile=False,
         )
 
+    async def _on_pop_up(self, page: Page) -> None:
+        self._pop_ups += 1
+        self.keep_within(limits.POP_UPS, self._pop_ups)
+        await _close_pop_up(page)
+
     async def _answer(self, route: Route) -> None:
+        if self.past_limit.done():
+            return
         with suppress(PlaywrightError):  # The page may have gone since it asked.
             await (self.site.answer(route) if self.site else route.abort())
 

@@ -45,11 +45,18 @@ class Tabs:
         """A tab in which this very game was played before, if one was kept."""
         for kept in self._kept:
             owner, tab = kept
-            if owner == (snapshot, viewport) and not tab.crashed.done():
+            is_gone = tab.crashed.done() or tab.past_limit.done() or tab.page.is_closed()
+            if owner == (snapshot, viewport) and not is_gone:
                 self._kept.remove(kept)
                 await tab.forget()
                 return tab
         return None
+
+    def drop_all_but(self, snapshot: Snapshot) -> None:
+        """A kept page still holds its memory and may still be busy. The next game gets neither."""
+        for kept in [each for each in self._kept if each[0][0] is not snapshot]:
+            self._kept.remove(kept)
+            self._close_later(kept[1])
 
     def give_back(self, tab: Tab, owner: Owner | None) -> None:
         """With an owner, the tab is kept for it."""

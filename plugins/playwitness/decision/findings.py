@@ -18,6 +18,7 @@ NOTICES = {
     **SOURCE_NOTICES,
     "audio-failed": "A sound could not be played.",
     "dialog-loop": "A dialog kept coming back until it was stopped.",
+    "download": "The game tried to save a file.",
     "events-dropped": "The game reported more events in one step than are kept.",
     "full-screen": "The game asks for full screen, which was emulated.",
     "outside-navigation": "The game tried to leave for another site.",

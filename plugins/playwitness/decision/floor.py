@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from playwitness.decision.findings import SOURCE_NOTICES
 from playwitness.decision.outside import failed_scripts, withheld_asset, withheld_code
 from playwitness_contracts.decision import Floor, FloorGate
-from playwitness_contracts.recording import Fault, Frame, Recording, Take
+from playwitness_contracts.recording import OUT_OF_MEMORY, Fault, Frame, Recording, Take
 from playwitness_contracts.verdict import Verdict
 
 IsBlank = Callable[[Frame], bool]
@@ -34,10 +34,19 @@ def first_failure(recording: Recording, is_blank: IsBlank) -> Fault | None:
 
 def same_failure(a: Fault, b: Fault | None) -> bool:
     """Numbers in a message may follow the inputs, and a hang may be stopped on any line."""
-    if b is None or a.kind != b.kind:
+    if b is None:
         return False
+    if _is_runaway(a) and _is_runaway(b):
+        return True
     messages = {re.sub(r"\d+", "0", each.message) for each in (a, b)}
-    return a.kind == "hang" or ((a.file, a.line) == (b.file, b.line) and len(messages) == 1)
+    return (a.kind, a.file, a.line) == (b.kind, b.file, b.line) and len(messages) == 1
+
+
+def _is_runaway(fault: Fault) -> bool:
+    """An endless loop that allocates meets either bound first, by the speed of the machine."""
+    return fault.kind == "hang" or (
+        fault.kind == "crash" and fault.message.startswith(OUT_OF_MEMORY)
+    )
 
 
 def check_floor(takes: Sequence[Take], is_blank: IsBlank) -> Floor:

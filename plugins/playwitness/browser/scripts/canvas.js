@@ -1,11 +1,11 @@
 // Follows 2D drawing: which text is still on each canvas, and when all of it is painted over.
 import { bringsImages, dropImages, followImages2d, passImages } from "./images.js";
+import { checkCanvas, checkLimit } from "./limits.js";
 import { after, afterSet, apply, before, clip, lacking, wrap } from "./native.js";
 import { followTextures } from "./textures.js";
 import { clock } from "./time.js";
 import { finishPainting, installWebGL, watchWebGL } from "./webgl.js";
 
-const MAX_TEXTS_PER_CANVAS = 400;
 const MAX_MEASUREMENTS = 2000;
 // Text of which less than this shows through cannot be read.
 export const FAINT = 0.12;
@@ -70,7 +70,11 @@ function addText(canvas, text, box, opacity) {
   const stays = (old) =>
     !holdsCentre(box, old.box) || (old.frame === clock.frame && old.text !== text);
   const texts = textsOn(canvas).filter(stays);
-  if (texts.push({ text, box, opacity, frame: clock.frame }) > MAX_TEXTS_PER_CANVAS) texts.shift();
+  const count = texts.push({ text, box, opacity, frame: clock.frame });
+  // Text from earlier frames makes room, as in a trail. Text of this frame would be missed.
+  if (count > CONFIG.limits.canvasTexts && texts.shift().frame === clock.frame) {
+    checkLimit("canvasTexts", count);
+  }
   canvasTexts.set(canvas, texts);
 }
 
@@ -180,6 +184,7 @@ function follow2d(kind) {
 }
 
 function getContext(original, canvas, [type, options]) {
+  checkCanvas(canvas);
   const isWebGL = /webgl/.test(type);
   // Software rendering is a "performance caveat", but only ours.
   const allowed = isWebGL ? { ...options, failIfMajorPerformanceCaveat: false } : options;

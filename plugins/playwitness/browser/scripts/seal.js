@@ -6,6 +6,11 @@ import { addTimer } from "./timers.js";
 const MAX_DIALOG_TEXTS = 8;
 // A game that asks this often in one step will never like our answers.
 const MAX_DIALOGS_PER_STEP = 300;
+// Nobody reads these, and each call would be sent out of the page. The channel hears the others.
+const UNHEARD_CONSOLE = [
+  "assert", "clear", "count", "countReset", "dir", "dirxml", "group", "groupCollapsed", "groupEnd",
+  "table", "time", "timeEnd", "timeLog", "trace",
+];
 const ANSWERS = ["Player", "1", "5", "y"];
 
 export const dialogs = { texts: [], count: 0, typed: null };
@@ -59,14 +64,16 @@ function onNavigate(event) {
   const { url, sameDocument } = event.destination;
   if (sameDocument || !event.cancelable) return;
   prevent(event);
-  if (!url.startsWith(`${location.origin}/`)) notices.add("outside-navigation");
-  else if (event.downloadRequest === null && !isWithholding()) leaving.url = url;
+  if (event.downloadRequest !== null) notices.add("download");
+  else if (!url.startsWith(`${location.origin}/`)) notices.add("outside-navigation");
+  else if (!isWithholding()) leaving.url = url;
 }
 
 export function installSeal(win) {
   installDialogs(win);
   wrap(win, "open", () => notices.add("pop-up") && null);
   wrap(win, "close", () => {});
+  for (const name of UNHEARD_CONSOLE) wrap(win.console, name, () => {});
   emulateMode(win, "pointer-lock", {
     enter: ["requestPointerLock"],
     exit: "exitPointerLock",

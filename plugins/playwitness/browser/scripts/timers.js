@@ -1,5 +1,6 @@
 // Timers, animation frames and idle callbacks, and the order in which game time runs them.
 import { nextAnimationEvent, stepAnimations } from "./animations.js";
+import { checkDocuments, checkLimit, isPastLimit } from "./limits.js";
 import { apply, toText, wrap } from "./native.js";
 import { reseed } from "./random.js";
 import { clock, frameTime, pageTime } from "./time.js";
@@ -21,9 +22,13 @@ export const hasTimeoutWithin = (ms) =>
 function enqueue(timer) {
   timer.nesting = nesting + 1;
   timer.due = clock.now + Math.max(timer.delay, nesting > FREE_NESTING ? MINIMUM_MS : 0);
-  let index = queue.length;
-  while (index > 0 && queue[index - 1].due > timer.due) index--;
-  queue.splice(index, 0, timer);
+  let [low, high] = [0, queue.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (queue[middle].due > timer.due) high = middle;
+    else low = middle + 1;
+  }
+  queue.splice(low, 0, timer);
 }
 
 export function addTimer(run, delay = 0, repeats = false) {
@@ -55,6 +60,8 @@ function* runFrameRequests() {
 export function* callbacksUntil(end) {
   let callbacksSeen = -1;
   for (;;) {
+    checkLimit("timers", timers.size + frameRequests.size);
+    if (isPastLimit()) return;
     const nextFrame = frameTime(clock.frame + 1);
     if (queue[0]?.due <= Math.min(end, nextFrame)) {
       yield* runTimer(queue.shift());
@@ -73,6 +80,7 @@ export function* callbacksUntil(end) {
     yield* runFrameRequests();
   }
   clock.now = end;
+  checkDocuments();
 }
 
 export function installTimers(win) {

@@ -1,0 +1,73 @@
+"""How much a running game may ask of the browser. Each is a count, bytes or CPU time."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from playwitness_contracts.verdict import TesterError
+
+
+class Limit(NamedTuple):
+    most: float
+    of: str
+
+    def check(self, amount: float) -> None:
+        if amount > self.most:
+            raise PastLimit(self)
+
+
+class PastLimit(TesterError):
+    """The game is too much for us to judge, which does not prove it broken."""
+
+    def __init__(self, limit: Limit) -> None:
+        reason = (
+            f"The game went past the limit of {limit.most:,.10g} {limit.of}, so it was not judged. "
+            "Look for something that it makes or repeats without end."
+        )
+        super().__init__("limit_exceeded", reason)
+        self.limit = limit
+
+
+MEMORY = Limit(2048, "MiB of memory in one of the browser's processes")
+"""A phone would have closed the tab."""
+STEP_CPU = Limit(40, "s of the browser's CPU time for one step")
+"""Drawing is in software, and a step of a heavy 3D scene takes some seconds."""
+GAME_CPU = Limit(1200, "s of the browser's CPU time for one game")
+"""Two whole searches of a heavy 3D game take some minutes."""
+SCRIPT_CPU = Limit(20, "s of script in one play, beyond twice its game time")
+"""Such a game could not keep up with a player. The 20 s are for loading and for thinking."""
+SCRIPT_SECONDS_PER_GAME_SECOND = 2
+REQUESTS = Limit(2000, "requests in one step")
+"""The load is a step, so this is also the most files that a game can load at once."""
+EXCEPTIONS = Limit(2000, "uncaught errors in one step")
+"""A sound that fails on every timer makes 150."""
+EVENTS = Limit(500, "events in one step")
+"""As many as the page script keeps."""
+EVENT_TEXT = Limit(32 * 2**20, "characters of events in one play")
+"""They are held in memory, and sealed."""
+TEXTS = Limit(499, "texts on the screen")
+"""The text tap lists one more, so a full list is known to be cut off."""
+FRAMES = Limit(50, "frames in one page")
+"""Side by side or nested. Each has its own copy of the page script."""
+WORKERS = Limit(32, "workers in one page")
+"""A pool has one for each core."""
+POP_UPS = Limit(20, "windows opened by one page")
+"""Each is closed at once, but has started a process by then."""
+IN_PAGE = {
+    "elements": Limit(50_000, "elements in one document"),
+    "depth": Limit(512, "elements inside each other"),
+    "textNodes": Limit(5000, "pieces of text in one document"),
+    "canvasTexts": Limit(400, "texts drawn on one canvas in one frame"),
+    "canvasPixels": Limit(8192 * 8192, "pixels in one canvas"),
+    "timers": Limit(20_000, "timers and animation frames waiting"),
+}
+"""The page script counts these. The depth is the HTML parser's, and the texts are the tap's."""
+PAGE_NOTICE = "limit:"
+
+
+@dataclass
+class Allowance:
+    """What all the plays of one game have used between them."""
+
+    cpu_seconds: float = 0
+    refusal: PastLimit | None = None
+    """Once it has cost a browser, a game gets no other."""
