@@ -92,8 +92,9 @@ def test_an_invalid_call_says_why_and_never_throws(chromium):
     assert recording.faults == ()
 
 
-def test_a_flood_of_events_is_cut_and_noticed(chromium):
-    recording = play(chromium, page(script="for (let i = 0; i < 9000; i++) say(i)"), Wait())
+def test_a_flood_of_logged_reports_is_cut_and_noticed(chromium):
+    script = "for (let value = 0; value < 9000; value++) console.log('state', {value})"
+    recording = play(chromium, page(script=script), Wait())
     assert said(*recording.steps) == list(range(500))
     assert recording.notices == ("events-dropped",)
 

@@ -21,6 +21,8 @@ from playwitness_contracts.base import canonical_json
 
 MAX_BYTES = 128 * 2**20
 """A snapshot is held in memory, once per worker."""
+MAX_FILES = 10_000
+"""Folders count too. A game with a whole engine's source beside it has some hundreds."""
 MAX_DEPTH = 64
 """Each level holds a descriptor open, and no real game nests this deep."""
 MAX_NAME_BYTES = 255
@@ -45,6 +47,7 @@ class Snapshot:
         self.libraries = libraries or Libraries()
         self._opening = dict(files)
         self._files = dict(files)
+        self._room = MAX_BYTES - sum(map(len, files.values()))
         self._fetch = fetch
         self._missing = set(missed)
         self._lock = threading.Lock()
@@ -53,11 +56,15 @@ class Snapshot:
         """None if the game has no such file. A first read from disk may raise `TesterError`."""
         with self._lock:
             if self._fetch and path not in self._files and path not in self._missing:
-                data = self._fetch(path, _room(self._files))
+                if len(self._files) - len(self._opening) + len(self._missing) >= MAX_FILES:
+                    why = f"the game asked for more than {MAX_FILES:,} files"
+                    raise Unreadable(Path(path), "oversize", why)
+                data = self._fetch(path, self._room)
                 if data is None:
                     self._missing.add(path)
                 else:
                     self._files[path] = data
+                    self._room -= len(data)
             return self._files.get(path)
 
     @property
@@ -121,15 +128,15 @@ def take_snapshot(
         raise Unreadable(path, "unreadable", f"it is not beneath the root {top}")
     prefix = home.relative_to(top).parts
     tree = _Tree(top, whole=prefix if is_folder else None)
-    files: dict[str, bytes] = {}
+    read = _Reading()
     with tree.open(prefix) as folder:
         if is_folder:
-            _read_whole(folder, prefix, files)
+            read.whole(folder, prefix)
             page = entry or index_page(folder.names()) or DEFAULT_ENTRY
         else:
             page = path.name
-            _keep(folder, page, prefix, files)
-    return Snapshot(files, PurePosixPath(*prefix, page).as_posix(), tree.fetch, libraries)
+            read.keep(folder, page, prefix)
+    return Snapshot(read.files, PurePosixPath(*prefix, page).as_posix(), tree.fetch, libraries)
 
 
 class _Tree:
@@ -177,30 +184,41 @@ class _Tree:
 
 def read_folder(folder: Folder) -> dict[str, bytes]:
     """The files that a snapshot of this open folder starts with."""
-    files: dict[str, bytes] = {}
-    _read_whole(folder, (), files)
-    return files
+    read = _Reading()
+    read.whole(folder, ())
+    return read.files
 
 
-def _read_whole(folder: Folder, prefix: tuple[str, ...], files: dict[str, bytes]) -> None:
-    if len(prefix) > MAX_DEPTH:
-        raise Unreadable(folder.path, "oversize", f"it is more than {MAX_DEPTH} folders deep")
-    for name in folder.names():
-        if is_hidden(name) or name == PACKAGES:
-            continue
-        if not folder.is_folder(name):
-            _keep(folder, name, prefix, files)
-            continue
-        with folder.enter(name) as child:
-            if not child.look(OUTPUT_MARKER):
-                _read_whole(child, (*prefix, name), files)
+class _Reading:
+    """The files read so far, and the room that they leave."""
 
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+        self._room = MAX_BYTES
+        self._names = 0
 
-def _keep(folder: Folder, name: str, prefix: tuple[str, ...], files: dict[str, bytes]) -> None:
-    path = "/".join((*prefix, name))
-    if not _is_text(path):
-        raise Unreadable(folder.path / name, "unreadable", "its name is not UTF-8; rename it")
-    files[path] = _read(folder, name, _room(files))
+    def whole(self, folder: Folder, prefix: tuple[str, ...]) -> None:
+        if len(prefix) > MAX_DEPTH:
+            raise Unreadable(folder.path, "oversize", f"it is more than {MAX_DEPTH} folders deep")
+        names = [name for name in folder.names() if not is_hidden(name) and name != PACKAGES]
+        self._names += len(names)
+        if self._names > MAX_FILES:
+            why = f"it takes the game past {MAX_FILES:,} files and folders"
+            raise Unreadable(folder.path, "oversize", why)
+        for name in names:
+            if not folder.is_folder(name):
+                self.keep(folder, name, prefix)
+                continue
+            with folder.enter(name) as child:
+                if not child.look(OUTPUT_MARKER):
+                    self.whole(child, (*prefix, name))
+
+    def keep(self, folder: Folder, name: str, prefix: tuple[str, ...]) -> None:
+        path = "/".join((*prefix, name))
+        if not _is_text(path):
+            raise Unreadable(folder.path / name, "unreadable", "its name is not UTF-8; rename it")
+        self.files[path] = _read(folder, name, self._room)
+        self._room -= len(self.files[path])
 
 
 def _read(folder: Folder, name: str, room: int) -> bytes:
@@ -209,10 +227,6 @@ def _read(folder: Folder, name: str, room: int) -> bytes:
         why = f"it takes the game past {MAX_BYTES >> 20} MiB"
         raise Unreadable(folder.path / name, "oversize", why)
     return data
-
-
-def _room(files: Mapping[str, bytes]) -> int:
-    return MAX_BYTES - sum(map(len, files.values()))
 
 
 def _real_parents(path: Path) -> Path:
