@@ -143,9 +143,7 @@ class Tab:
         if self.past_limit.done():
             return
         with suppress(PlaywrightError):  # The page may have gone since it asked.
-            # Playwright's block on service workers is a page script, which a game can step around.
-            site = None if route.request.service_worker else self.site
-            await (site.answer(route) if site else route.abort())
+            await (self.site.answer(route) if self.site else route.abort())
 
 
 async def _close_pop_up(page: Page) -> None:

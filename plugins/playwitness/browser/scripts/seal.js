@@ -73,6 +73,10 @@ export function installSeal(win) {
   installDialogs(win);
   wrap(win, "open", () => notices.add("pop-up") && null);
   wrap(win, "close", () => {});
+  // Playwright's own block covers `navigator.serviceWorker`, but not its prototype.
+  wrap(win.ServiceWorkerContainer?.prototype, "register", () =>
+    Promise.reject(new DOMException("playwitness runs no ServiceWorker", "SecurityError")),
+  );
   for (const name of UNHEARD_CONSOLE) wrap(win.console, name, () => {});
   emulateMode(win, "pointer-lock", {
     enter: ["requestPointerLock"],
