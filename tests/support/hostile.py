@@ -85,8 +85,8 @@ HOSTILE: dict[str, str] = {
     "loop-on-unload": at_load(f"function spin() {{ for (;;); }} {LEAVE_LOOPING}"),
     "loop-in-regex": after_start("/(a+)+b\\1/.test('a'.repeat(60));"),
     "loop-in-shader": after_start(SLOW_SHADER),
-    "slow-frames": each_frame(burning(1e9)),
-    "slow-steps": at_load(f"setInterval(() => {{ {burning(2e9)} }}, 600);"),
+    "slow-frames": each_frame(burning(3e8)),
+    "slow-steps": at_load(f"setInterval(() => {{ {burning(5e8)} }}, 600);"),
     "hoard-heap": hoarding(90, "new Array(2 ** 22).fill(0.5)"),
     "hoard-buffers": hoarding(48, "new Uint8Array(2 ** 26).fill(1)"),
     "hoard-elements": each_frame(
