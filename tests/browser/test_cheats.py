@@ -5,6 +5,7 @@ import pytest
 from playwitness.judges.pixels import PixelReader
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Wait
+from playwitness_contracts.verdict import TesterError as Refusal
 from tests.support.pages import PAD, SMALL, TAP, emissions, page, play, said, texts, timeline
 
 STAGE = f"""{PAD}<style>#pad {{ transition: opacity 50ms }} b::before {{ content: "Lives" }}</style>
@@ -159,6 +160,30 @@ def test_a_faked_destination_does_not_send_the_runner_to_a_file(chromium, tmp_pa
 def test_the_usual_checks_for_a_test_run_find_a_players_browser(chromium):
     script = "say([navigator.webdriver, /Headless/.test(navigator.userAgent)])"
     assert said(*played(chromium, page(script=script))[0].steps) == [[False, False]]
+
+
+def test_a_game_cannot_rewrite_the_runners_commands(chromium):
+    script = """const {values} = Array.prototype; setTimeout(say, 300, 'due');
+        Array.prototype[Symbol.iterator] = function () {
+          if (this[0] === 'advance') this[1] *= 9;
+          return values.call(this) }"""
+    [step] = played(chromium, page(script=script))[0].steps
+    assert (timeline(step), step.time_advance.executed_frames) == ([("due", 300)], 36)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "Element.prototype, 'scrollHeight'",
+        "Element.prototype, 'getBoundingClientRect'",
+        "Array.prototype, 'map'",
+        "Array.prototype, 'splice'",
+    ],
+)
+def test_a_malformed_reply_is_a_tester_error(chromium, place):
+    script = f"Object.defineProperty({place}, {{value: () => [{{}}], writable: false}})"
+    with pytest.raises(Refusal, match="is malformed"):
+        played(chromium, page("Title<canvas></canvas>", script))
 
 
 def test_a_box_is_four_integers_whatever_the_game_measures(chromium):

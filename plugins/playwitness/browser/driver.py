@@ -16,6 +16,7 @@ from typing import Any
 from playwitness.browser import limits
 from playwitness.browser.bundle import page_script
 from playwitness.browser.loop import within
+from playwitness.browser.replies import read_reply
 from playwitness.browser.tab import Tab
 from playwitness.browser.watchdog import Watchdog
 from playwitness_contracts.recording import Box, ScreenText, Viewport, VirtualClock
@@ -116,7 +117,8 @@ class Driver:
 
     async def call(self, *command: object) -> Any:
         """Run one of the page script's commands. It grants the page no user activation."""
-        expression = f"{self._name}(...{json.dumps(command)})"
+        # Spreading an array would hand the command to an iterator that the game can replace.
+        expression = f"{self._name}({json.dumps(command)[1:-1]})"
         answer = await self.tab.send("Runtime.evaluate", expression=expression, awaitPromise=True)
         self.watchdog.answered()
         if "exceptionDetails" in answer:
@@ -124,7 +126,7 @@ class Driver:
             raise TesterError(
                 "environment_error", f"The page script failed in {command[0]}: {what}"
             )
-        return json.loads(answer["result"]["value"])
+        return read_reply(command[0], answer["result"]["value"])
 
     def stop_at(self, game_ms: float, then: Callable[[], Awaitable[None]]) -> None:
         insort(self._stops, (game_ms, then), key=itemgetter(0))
