@@ -1,26 +1,19 @@
 // Follows 2D drawing: which text is still on each canvas, and when all of it is painted over.
 import { bringsImages, dropImages, followImages2d, passImages } from "./images.js";
-import { checkCanvas, checkLimit } from "./limits.js";
+import { addText, cover, dropTexts, FAINT, hasText, holdsCentre, max, min, textsOn } from "./lettering.js";
+import { checkCanvas } from "./limits.js";
 import { after, afterSet, apply, before, clip, lacking, wrap } from "./native.js";
 import { followTextures } from "./textures.js";
 import { clock } from "./time.js";
 import { finishPainting, installWebGL, watchWebGL } from "./webgl.js";
 
 const MAX_MEASUREMENTS = 2000;
-// Text of which less than this shows through cannot be read.
-export const FAINT = 0.12;
 
-const canvasTexts = new WeakMap();
 const seeThroughGradients = new WeakSet();
 const panels = new WeakMap();
 const measurements = new Map();
 const followedKinds = new WeakSet();
 const savesSinceClip = new WeakMap();
-
-/** Each has `text` and `box`, which is left, top, right and bottom in the canvas's own pixels. */
-export const textsOn = (canvas) => canvasTexts.get(canvas) ?? [];
-
-const { min, max } = Math;
 
 // These run for every rectangle, image and text that a game draws, so they allocate little.
 function placed(context, x, y, width, height) {
@@ -31,18 +24,6 @@ function placed(context, x, y, width, height) {
   return [left, top, left + across, top + Math.abs(b * width) + Math.abs(d * height)];
 }
 
-function holdsCentre(outer, box) {
-  const x = (box[0] + box[2]) / 2;
-  const y = (box[1] + box[3]) / 2;
-  return outer[0] <= x && x <= outer[2] && outer[1] <= y && y <= outer[3];
-}
-
-const holdsAll = (outer, box, canvas) =>
-  outer[0] <= max(box[0], 0) + 1 &&
-  outer[1] <= max(box[1], 0) + 1 &&
-  outer[2] >= min(box[2], canvas.width) - 1 &&
-  outer[3] >= min(box[3], canvas.height) - 1;
-
 export function colourAlpha(colour) {
   const alpha = /^(?:rgba|hsla)\((?:[^,]+,){3}([^)]+)\)|\/ *([\d.]+)\)/.exec(colour);
   return alpha ? Number(alpha[1] ?? alpha[2]) : 1;
@@ -52,30 +33,6 @@ function opacityOf(context, style) {
   if (context.globalCompositeOperation !== "source-over") return 0;
   if (typeof style === "string") return context.globalAlpha * colourAlpha(style);
   return style.addColorStop && !seeThroughGradients.has(style) ? context.globalAlpha : 0;
-}
-
-/** `opacity` is asked for only if the box covers some text. */
-function cover(canvas, box, opacity, sparedFrame = -1) {
-  const texts = textsOn(canvas);
-  let kept = 0;
-  for (const each of texts) {
-    if (each.frame !== sparedFrame && holdsAll(box, each.box, canvas)) each.opacity *= 1 - opacity();
-    if (each.opacity > FAINT) texts[kept++] = each;
-  }
-  texts.length = kept;
-}
-
-function addText(canvas, text, box, opacity) {
-  // Outlines and shadows repeat a text; a later frame's text replaces what stood in its place.
-  const stays = (old) =>
-    !holdsCentre(box, old.box) || (old.frame === clock.frame && old.text !== text);
-  const texts = textsOn(canvas).filter(stays);
-  const count = texts.push({ text, box, opacity, frame: clock.frame });
-  // Text from earlier frames makes room, as in a trail. Text of this frame would be missed.
-  if (count > CONFIG.limits.canvasTexts && texts.shift().frame === clock.frame) {
-    checkLimit("canvasTexts", count);
-  }
-  canvasTexts.set(canvas, texts);
 }
 
 function measure(context, text) {
@@ -101,7 +58,7 @@ function onText(context, [value, x, y], style) {
 function onFillRect(context, [x, y, width, height]) {
   const { canvas } = context;
   const mayCoverAll = x <= 0 && y <= 0 && width * 4 >= canvas.width && height * 4 >= canvas.height;
-  if (!mayCoverAll && !textsOn(canvas).length) return;
+  if (!mayCoverAll && !hasText(canvas)) return;
   const box = placed(context, +x, +y, +width, +height);
   const opacity = () => opacityOf(context, context.fillStyle);
   cover(canvas, box, opacity);
@@ -119,9 +76,9 @@ const leavesMark = ({ canvas, globalAlpha }, [left, top, right, bottom]) =>
   globalAlpha > 0 && min(right, canvas.width) > max(left, 0) && min(bottom, canvas.height) > max(top, 0);
 
 function onDrawImage(context, [source, ...numbers]) {
-  const copied = [...textsOn(source)];
+  const copied = textsOn(source);
   const isNew = bringsImages(source, context.canvas);
-  if (!isNew && !copied.length && !textsOn(context.canvas).length) return;
+  if (!isNew && !copied.length && !hasText(context.canvas)) return;
   const whole = [0, 0, source.width, source.height];
   const [sx, sy, sw, sh] = numbers.length === 8 ? numbers : whole;
   const [x, y, width = sw, height = sh] = numbers.length === 8 ? numbers.slice(4) : numbers;
@@ -166,15 +123,15 @@ function follow2d(kind) {
   after(kind, "clearRect", (context, [x, y, width, height]) => {
     const { canvas } = context;
     if (x <= 0 && y <= 0 && width >= canvas.width && height >= canvas.height) dropImages(canvas);
-    if (textsOn(canvas).length) cover(canvas, placed(context, +x, +y, +width, +height), () => 1);
+    if (hasText(canvas)) cover(canvas, placed(context, +x, +y, +width, +height), () => 1);
   });
-  after(kind, "reset", (context) => canvasTexts.delete(context.canvas));
+  after(kind, "reset", (context) => dropTexts(context.canvas));
   for (const name of ["drawImage", "createPattern"]) {
     before(kind, name, (_, [source]) => finishPainting(source));
   }
   after(kind, "drawImage", onDrawImage);
   after(kind, "roundRect", (context, [x, y, width, height]) => {
-    if (textsOn(context.canvas).length) panels.set(context, placed(context, x, y, width, height));
+    if (hasText(context.canvas)) panels.set(context, placed(context, x, y, width, height));
   });
   after(kind, "fill", (context) => {
     const panel = panels.get(context);
@@ -206,9 +163,10 @@ export function installCanvas(win) {
     if (context && type === "2d") follow2d(Object.getPrototypeOf(context));
   });
   for (const side of ["width", "height"]) {
+    afterSet(win.OffscreenCanvas.prototype, side, dropTexts);
     afterSet(win.HTMLCanvasElement.prototype, side, (canvas) => {
       finishPainting(canvas);
-      canvasTexts.delete(canvas);
+      dropTexts(canvas);
       dropImages(canvas);
     });
   }

@@ -1,8 +1,8 @@
 // The text tap: the text that a player can see, each piece with its box in the top window.
-import { colourAlpha, FAINT, textsOn } from "./canvas.js";
+import { colourAlpha } from "./canvas.js";
+import { FAINT, textsOn } from "./lettering.js";
 import { clip, getOwnPropertyDescriptor, openWindows, uncurry } from "./native.js";
 
-const MAX_TEXTS = 500;
 const MAX_TEXT_CHARS = 300;
 const MAX_TEXT_NODES = 5000;
 
@@ -182,4 +182,4 @@ export function shownWindows() {
   return openWindows().filter((win) => isShown(win.frameElement));
 }
 
-export const screenText = () => shownWindows().flatMap(textIn).slice(0, MAX_TEXTS);
+export const screenText = () => shownWindows().flatMap(textIn);
