@@ -144,6 +144,12 @@ def test_a_walkthrough_gets_past_what_the_explorer_cannot_guess(story):
     assert story(wiring, manifest).outcome == "accept"
 
 
+def test_a_game_with_adapters_is_not_judged_on_logs_that_were_cut_off(story):
+    wiring = "go.onclick = choose; for (let n = 0; n < 501; n++) console.log('[state]', {n})"
+    adapter = '[[adapters]]\nsource = "console"\nname = "[end]"\nevent = "narrative.ending-reached"'
+    assert story(wiring, adapter).subtype == "limit_exceeded"
+
+
 def test_an_adapter_maps_console_lines_to_events(story):
     wiring = (
         "go.onclick = choose; say = (type, data) => console.log(`[${type}]`, JSON.stringify(data))"

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from playwitness.browser import loop
+from playwitness.browser import starting
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.evidence.folder import open_run
 from playwitness.evidence.snapshot import Snapshot
@@ -129,6 +129,6 @@ def test_a_killed_driver_is_replaced_and_leaves_no_process_or_profile(bench):
 
 
 def test_a_full_temporary_folder_is_named_and_never_blamed_on_the_game(bench, monkeypatch):
-    result = bench.check(lambda _: monkeypatch.setattr(loop, "MIN_TEMPORARY_BYTES", 2**60))
+    result = bench.check(lambda _: monkeypatch.setattr(starting, "MIN_TEMPORARY_BYTES", 2**60))
     assert (result.outcome, result.subtype) == ("tester_error", "environment_chrome_startup")
     assert f"{bench.temporary} has less than" in result.failure.reason

@@ -1,5 +1,6 @@
 """Each limit is lowered where the real one would be dear to reach."""
 
+import time
 from contextlib import suppress
 
 import psutil
@@ -7,6 +8,7 @@ import pytest
 
 from playwitness.browser import limits
 from playwitness.browser.limits import PastLimit
+from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.stage import Stage
 from playwitness.decision.floor import same_failure
 from playwitness.evidence.safe_read import Unreadable
@@ -29,9 +31,12 @@ REFUSED = {
     "512 elements inside": at_load(
         "for (let e = start, i = 0; i < 513; i++) e = e.appendChild(document.createElement('b'))"
     ),
-    "400 texts drawn": at_load(CANVAS + "for (let i = 0; i < 401; i++) g.fillText(i, 0, 9 * i)"),
-    "499 texts on the screen": at_load(
-        ADD.format("'<p style=\"float:left;margin:0;font:9px/9px serif\">x</p>'.repeat(500)")
+    "2,500 texts on one canvas": at_load(
+        CANVAS + "for (let i = 0; i < 2501; i++) g.fillText(i, 0, 9 * i)"
+    ),
+    "2,500 texts on the screen": at_load(
+        "start.remove();"
+        + ADD.format("'<p style=\"float:left;margin:0;font:7px/7px serif\">x</p>'.repeat(2501)")
     ),
 }
 LOWERED = {
@@ -157,3 +162,33 @@ def test_too_many_files_are_refused_whether_read_whole_or_asked_for(tmp_path, mo
     assert (lone.read("art/a.png"), lone.read("b.png")) == (b"", None)
     with pytest.raises(Unreadable, match="more than 2 files"):
         lone.read("c.png")
+
+
+def test_a_canvas_full_of_letters_is_read_whole_on_every_frame(chromium):
+    script = """const g = c.getContext('2d'); let n = 0;
+        (function draw() { n++; requestAnimationFrame(draw);
+          for (let i = 0; i < 1000; i++) {
+            const [x, y] = [i % 40 * 10, Math.floor(i / 40) * 12];
+            g.fillStyle = 'white'; g.fillRect(x, y, 10, 12);
+            g.fillStyle = 'black'; g.fillText(n % 10, x + 1, y + 10) } })()"""
+    recording = play(chromium, page("<canvas id=c width=400 height=300></canvas>", script))
+    assert texts(recording.boot_frame) == ["7"] * 1000
+
+
+def test_an_interrupt_ends_the_plays_on_other_threads(chromium):
+    stage = Stage(chromium, game(HOSTILE["loop-at-load"]), VirtualClock(), viewport=SMALL)
+    with suppress(KeyboardInterrupt), stage.allowance.threads(1) as pool:
+        hanging = pool.submit(stage.play, [])
+        while not chromium._meter or not chromium._meter.watchers:
+            time.sleep(0.01)
+        raise KeyboardInterrupt
+    assert "interrupted" in str(hanging.exception())
+
+
+def test_the_browser_is_given_no_key(monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "hidden")
+    monkeypatch.setenv("SOME_SETTING", "shown")
+    with SealedBrowser() as browser:
+        browser.started()
+        given = browser._meter._browser.parent().environ()
+    assert ("SOME_API_KEY" in given, given["SOME_SETTING"]) == (False, "shown")

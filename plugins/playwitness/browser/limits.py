@@ -1,5 +1,8 @@
 """How much a running game may ask of the browser. Each is a count, bytes or CPU time."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,8 +47,8 @@ EVENTS = Limit(500, "events in one step")
 """As many as the page script keeps."""
 EVENT_TEXT = Limit(32 * 2**20, "characters of events in one play")
 """They are held in memory, and sealed."""
-TEXTS = Limit(499, "texts on the screen")
-"""The text tap lists one more, so a full list is known to be cut off."""
+TEXTS = Limit(2500, "texts on the screen")
+"""A grid of 50 by 50 letters."""
 FRAMES = Limit(50, "frames in one page")
 """Side by side or nested. Each has its own copy of the page script."""
 WORKERS = Limit(32, "workers in one page")
@@ -56,7 +59,7 @@ IN_PAGE = {
     "elements": Limit(50_000, "elements in one document"),
     "depth": Limit(512, "elements inside each other"),
     "textNodes": Limit(5000, "pieces of text in one document"),
-    "canvasTexts": Limit(400, "texts drawn on one canvas in one frame"),
+    "canvasTexts": Limit(TEXTS.most, "texts on one canvas"),
     "canvasPixels": Limit(8192 * 8192, "pixels in one canvas"),
     "timers": Limit(20_000, "timers and animation frames waiting"),
 }
@@ -69,5 +72,18 @@ class Allowance:
     """What all the plays of one game have used between them."""
 
     cpu_seconds: float = 0
-    refusal: PastLimit | None = None
-    """Once it has cost a browser, a game gets no other."""
+    refusal: TesterError | None = None
+    """Ends every play. Once it has cost a browser, a game gets no other."""
+
+    @contextmanager
+    def threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
+        """For plays side by side. Ctrl-C reaches only the main thread, so it is passed on."""
+        pool = ThreadPoolExecutor(count)
+        try:
+            yield pool
+            pool.shutdown()
+        except KeyboardInterrupt:
+            self.refusal = TesterError("environment_error", "The run was interrupted.")
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -9,7 +9,7 @@ import psutil
 
 from playwitness.browser import limits
 from playwitness.browser.locate import BROWSER_VARIABLE
-from playwitness.browser.loop import Vitals
+from playwitness.browser.vitals import Vitals
 from playwitness_contracts.verdict import TesterError
 
 POLL_SECONDS = 0.2

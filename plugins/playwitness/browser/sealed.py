@@ -15,13 +15,15 @@ from playwright.async_api import Error as PlaywrightError
 
 from playwitness.browser.limits import Allowance
 from playwitness.browser.locate import BROWSER_VARIABLE, find_browser
-from playwitness.browser.loop import PrivateLoop, Vitals, start_driver, wind_up, within
+from playwitness.browser.loop import PrivateLoop, wind_up, within
 from playwitness.browser.meter import Meter
 from playwitness.browser.sampling import Study
 from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
+from playwitness.browser.starting import start_driver
 from playwitness.browser.tab import Tab
 from playwitness.browser.tabs import FOR_EVIDENCE, Tabs
+from playwitness.browser.vitals import Vitals
 from playwitness.browser.watchdog import Watchdog
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.pictures import Pictures
@@ -147,9 +149,15 @@ class SealedBrowser:
                     session.act(planned.action, planned.aim)
             return session.recording()
 
-    def load_plain(self, snapshot: Snapshot, viewport: Viewport, pictures: Pictures) -> Recording:
+    def load_plain(
+        self,
+        snapshot: Snapshot,
+        viewport: Viewport,
+        pictures: Pictures,
+        allowance: Allowance | None = None,
+    ) -> Recording:
         """The game's load with nothing injected and the real clock."""
-        with self._blank(snapshot, 0, viewport, None, pictures) as session:
+        with self._blank(snapshot, 0, viewport, None, pictures, allowance) as session:
             session.boot_plain()
             return session.recording()
 
@@ -230,13 +238,14 @@ class SealedBrowser:
 
     async def _launch(self) -> Browser:
         await self._stop()
-        self._playwright = await start_driver(self._held)
+        self._playwright, environment = await start_driver(self._held)
         try:
             browser = await self._playwright.chromium.launch(
                 executable_path=self._executable,
                 args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS],
                 ignore_default_args=SLOW_DEFAULTS,
                 chromium_sandbox=self.sandboxed,
+                env={**environment},
             )
         except PlaywrightError as error:
             raise TesterError("environment_chrome_startup", _why_no_start(error.message)) from error

@@ -1,7 +1,6 @@
 """Runs a recording's controls, side by side."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from playwitness.browser.session import PageLost, Withheld
@@ -18,7 +17,7 @@ def run_controls(stage: Stage, recording: Recording, probes: Sequence[Probe]) ->
     """Each probe's control, and a twin to show noise. With noise, every control is run twice."""
     frames = tuple(sorted({at for probe in probes for at in probe.frames}))
     twin = Probe((), frames, max(probe.until for probe in probes))
-    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+    with stage.allowance.threads(SIDE_BY_SIDE) as pool:
         controls = list(pool.map(lambda probe: _run(stage, recording, probe), [twin, *probes]))
         if _is_noisy(stage, recording, controls[0]):
             controls += pool.map(lambda probe: _run(stage, recording, probe), [twin, *probes])

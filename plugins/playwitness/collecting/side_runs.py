@@ -1,7 +1,6 @@
 """Plays the side runs that gates ask for."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,7 @@ from playwitness_contracts.recording import Recording
 def play_side_runs(stage: Stage, wanted: Mapping[str, SideRun]) -> dict[str, Recording]:
     """One in real time comes last and alone, so that ours do not slow it."""
     stepped = {name: run for name, run in wanted.items() if not run.live}
-    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+    with stage.allowance.threads(SIDE_BY_SIDE) as pool:
         played = dict(zip(stepped, pool.map(partial(_play, stage), stepped.values()), strict=True))
     return played | {name: play_live(stage, run) for name, run in wanted.items() if run.live}
 

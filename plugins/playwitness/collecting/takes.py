@@ -1,12 +1,12 @@
 """Collects one roll's takes: an actor scouts, and its plan is played again as evidence."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from playwitness.actors.scout import Broke, Plan, Scout
 from playwitness.assessment import Assessor, RollId, roll_seeds
+from playwitness.browser.limits import EVENTS, PastLimit
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
 from playwitness.collecting.controls import run_controls
@@ -22,8 +22,8 @@ from playwitness_contracts.recording import Fault, Recording, Take
 from playwitness_contracts.verdict import TesterError
 
 SHRINK_TRIES = 40
-HANG_SHRINK_TRIES = 1
-"""Each try of a hang costs its whole CPU budget."""
+COSTLY_SHRINK_TRIES = 1
+"""Each try of a hang costs its whole CPU budget, and one of a crash may fill its memory."""
 MAX_CONTROL_ROUNDS = 4
 """Each round may refute some events, after which others are nominated in their place."""
 MAX_BLIND_PROBES = 2
@@ -47,22 +47,19 @@ class Collector:
         first = request.viewport or profile.viewport
         main, side = (replace(stage, viewport=at) for at in (first, self.assessor.beside(first)))
         if side == main:
-            return (self._take(main, roll_id, is_side_look=False),)
-        with ThreadPoolExecutor(1) as pool:
+            return (self._take(main, roll_id),)
+        with stage.allowance.threads(1) as pool:
             # Nearly always a glance is all that the second size needs, so it is taken meanwhile.
-            glance = (
-                pool.submit(self._take, side, roll_id, is_side_look=True)
-                if roll_id == 1 or request.assets
-                else None
-            )
-            take = self._take(main, roll_id, is_side_look=False)
+            is_wanted = roll_id == 1 or request.assets
+            glance = [pool.submit(self._found, side, roll_id, True)] if is_wanted else []
+            take = self._take(main, roll_id)
         if take.recurrence:
             return (take,)
-        beside = [glance.result()] if glance else []
+        beside = [self._sealed(each.result()) for each in glance]
         is_hopeless = any(not self._has_answered(each) for each in beside)
         if self._has_answered(take) or is_hopeless:
             return take, *beside
-        return take, self._take(side, roll_id, is_side_look=False)
+        return take, self._take(side, roll_id)
 
     def _has_answered(self, take: Take) -> bool:
         try:
@@ -70,7 +67,17 @@ class Collector:
         except TesterError:  # An invalid event, which no other size would mend.
             return True
 
-    def _take(self, stage: Stage, roll_id: RollId, *, is_side_look: bool) -> Take:
+    def _take(self, stage: Stage, roll_id: RollId) -> Take:
+        return self._sealed(self._found(stage, roll_id, is_side_look=False))
+
+    def _sealed(self, found: Take | Broke) -> Take:
+        """A failure is costly to seal, so a glance's waits until the main size has shown none."""
+        if isinstance(found, Take):
+            return found
+        self.say("shrinking a failure")
+        return self._failed_take(found.stage, _shrunk(found), None)
+
+    def _found(self, stage: Stage, roll_id: RollId, is_side_look: bool) -> Take | Broke:
         say = (lambda _: None) if is_side_look else self.say
         where = f"roll {roll_id}, {stage.viewport.width}x{stage.viewport.height}"
         say(f"exploring ({where})")
@@ -83,13 +90,14 @@ class Collector:
                     try_repro(scout)
                 plan = self.actor.plan(scout)
             except Broke as broke:
-                say(f"shrinking a failure ({where})")
-                return self._failed_take(broke.stage, _shrunk(broke), None)
+                return broke
         say(f"playing {len(plan.actions)} actions ({where})")
         stage = plan.stage or stage
         recording = stage.play(plan.actions)
         if first_failure(recording, assessor.is_blank):
             return self._failed_take(stage, plan.actions, recording)
+        if assessor.request.adapters and "events-dropped" in recording.notices:
+            raise PastLimit(EVENTS)  # What was cut off may be events, and not mere logging.
         say(f"running controls ({where})")
         return self._with_side_runs(stage, self._controlled(stage, recording, plan))
 
@@ -113,7 +121,7 @@ class Collector:
     def _failed_take(
         self, stage: Stage, actions: Sequence[Planned], recording: Recording | None
     ) -> Take:
-        with ThreadPoolExecutor(1) as pool:
+        with stage.allowance.threads(1) as pool:
             again = pool.submit(stage.play, actions, name_hangs=True)
             recording = recording or stage.play(actions)
             fault = first_failure(recording, self.assessor.is_blank)
@@ -121,23 +129,27 @@ class Collector:
             return Take(recording=recording, recurrence=again.result(), plain_faults=plain)
 
     def _plain_faults(self, stage: Stage) -> tuple[Fault, ...]:
-        plain = stage.browser.load_plain(stage.snapshot, stage.viewport, stage.pictures)
+        plain = stage.browser.load_plain(
+            stage.snapshot, stage.viewport, stage.pictures, stage.allowance
+        )
         return plain.faults or tuple(filter(None, [first_failure(plain, self.assessor.is_blank)]))
 
     def _controlled(self, stage: Stage, recording: Recording, plan: Plan) -> Take:
         take, asked = Take(recording=recording, read_by_ocr=plan.read_by_ocr), set[Probe]()
         probes = list(plan.probes)
-        with suppress(TesterError):  # An invalid event: the assessment reports it.
-            for _ in range(MAX_CONTROL_ROUNDS):
-                if not self.assessor.profile.witnessed:
+        for _ in range(MAX_CONTROL_ROUNDS):
+            if not self.assessor.profile.witnessed:
+                try:
                     reading = self.assessor.read(take, hopeful=True)
                     probes += reading.wanted_probes()
-                    probes += [] if probes or reading.responded else _blind_probes(recording)
-                if not (new := sorted(set(probes) - asked)):
+                except TesterError:  # An invalid event: the assessment reports it.
                     break
-                asked.update(new)
-                controls = (*take.controls, *run_controls(stage, recording, new))
-                take = take.model_copy(update={"controls": controls})
+                probes += [] if probes or reading.responded else _blind_probes(recording)
+            if not (new := sorted(set(probes) - asked)):
+                break
+            asked.update(new)
+            controls = (*take.controls, *run_controls(stage, recording, new))
+            take = take.model_copy(update={"controls": controls})
         return take
 
 
@@ -162,7 +174,7 @@ def _shrunk(broke: Broke) -> Sequence[Planned]:
                     return count if same_failure(session.faults[0], broke.fault) else None
         return None
 
-    tries = HANG_SHRINK_TRIES if broke.fault.kind == "hang" else SHRINK_TRIES
+    tries = COSTLY_SHRINK_TRIES if broke.fault.kind in ("hang", "crash") else SHRINK_TRIES
     return shrink(
         broke.actions, fails, tries, Planned(action=Wait(ms=broke.stage.clock.quantum_ms))
     )

@@ -1,9 +1,10 @@
 """A folder of files that is written once, and read only if every byte is as it was written."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
@@ -14,6 +15,7 @@ from playwitness_contracts.seal import Seal
 from playwitness_contracts.verdict import TesterError
 
 SEAL = "seal.json"
+FORMAT_VERSION: Final = "run-folder-1"
 
 T = TypeVar("T")
 
@@ -95,11 +97,15 @@ def read_sealed(folder: Path) -> dict[str, bytes]:
 
 def _seal_of(hashes: Mapping[str, str]) -> bytes:
     files = dict(sorted(hashes.items()))
-    seal = Seal(format_version="run-folder-1", files=files, files_hash=content_hash(files))
+    seal = Seal(format_version=FORMAT_VERSION, files=files, files_hash=content_hash(files))
     return encode_json(seal)
 
 
 def _listed(seal: bytes) -> dict[str, str]:
+    version = decode_json({SEAL: seal}, SEAL, dict).get("format_version")
+    if version != FORMAT_VERSION and re.fullmatch(r"run-folder-\d{1,4}", str(version)):
+        advice = f"This release reads {FORMAT_VERSION}: upgrade playwitness."
+        raise BrokenEvidence(f"{SEAL} has the format {version}. {advice}")
     hashes = decode_json({SEAL: seal}, SEAL, Seal).files
     if not all(name.isascii() for name in hashes) or seal != _seal_of(hashes):
         raise BrokenEvidence(f"{SEAL} was changed: it is not the seal of the files that it lists.")
