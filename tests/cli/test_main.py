@@ -106,7 +106,14 @@ def test_an_unknown_genre_is_a_usage_error_with_the_choices(command, name):
     assert "Choose from: heritage" in output
 
 
-def test_starting_up_loads_nothing_heavy():
-    code = "import sys, playwitness.cli.main; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"cv2", "numpy", "playwright", "pydantic", "pytest"} & set(loaded)
+@pytest.mark.parametrize(
+    ("arguments", "needed"),
+    [("--help", set()), ("init puzzle", {"pydantic"}), ("guide puzzle", {"pydantic"})],
+)
+def test_a_light_command_loads_nothing_heavy(tmp_path, arguments, needed):
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
+    code += "from playwitness.cli.main import main; main()"
+    command = [sys.executable, "-c", code, *arguments.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    heavy = {"cv2", "httpx", "jinja2", "numpy", "playwright", "pydantic", "pytest"}
+    assert heavy & set(done.stderr.split()) == needed

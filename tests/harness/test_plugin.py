@@ -22,7 +22,8 @@ def test_own_parameters(game, verdict):
     assert (game, verdict) == (1, 2)
 
 def test_nothing_heavy_is_loaded():
-    assert not {"cv2", "numpy", "pydantic", "playwitness.plugins"} & set(sys.modules)
+    heavy = {"cv2", "httpx", "jinja2", "numpy", "pydantic", "playwitness.plugins"}
+    assert not heavy & set(sys.modules)
 """
     project = Project(tmp_path, {"docs/index.html": BROKEN, "tests/test_own.py": own})
     done = project.run("pytest", ".", "-q")

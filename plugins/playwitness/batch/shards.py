@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from playwitness.batch.results import RESULTS_FILE, read_results, sole_writer, write_results
 from playwitness.evidence.disk import replace_file
 from playwitness.evidence.history import adopt_run
 from playwitness.evidence.layout import mark_output
 from playwitness.evidence.seal import BrokenEvidence, decode_json, encode_json, read_sealed
-from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness.intake.settings import NOT_OF_A_CHECK
 from playwitness.intake.submission import Shard
@@ -18,11 +18,14 @@ from playwitness_contracts.base import content_hash
 from playwitness_contracts.result import Result
 from playwitness_contracts.shard import ShardRecord
 
+if TYPE_CHECKING:
+    from playwitness.intake.checker import Checker
+
 SHARD_FILE = "shard.json"
 MAY_DIFFER = {"out", "root", "lock", "plugins", "profiles", "resume", "allow_inconclusive"}
 
 
-def shard_record(shard: Shard, ids: Sequence[str], checker: Checker) -> ShardRecord:
+def shard_record(shard: Shard, ids: Sequence[str], checker: "Checker") -> ShardRecord:
     settings = checker.settings
     # Paths differ between machines, so the files that they name count by their content.
     shared = settings.model_dump(mode="json", exclude=MAY_DIFFER | NOT_OF_A_CHECK)

@@ -41,7 +41,6 @@ def baseline(
     from playwitness.batch.baseline_evidence import read_cases, read_rows
     from playwitness.batch.baseline_input import load_gate
     from playwitness.cli.baseline_display import counted, show
-    from playwitness.cli.batch_run import run_batch
     from playwitness.evidence.layout import mark_output
     from playwitness.evidence.seal import encode_json
     from playwitness.intake.settings import load_settings
@@ -59,6 +58,8 @@ def baseline(
         results = _recorded(written, games)
         out = out or (written[0] if written[0].is_dir() else written[0].parent)
     else:
+        from playwitness.cli.batch_run import run_batch
+
         options = {"out": out, "config": config, "resume": resume, "shadow": definition.shadow}
         batch = run_batch(paths, options, workers, quiet=as_json)
         results, out = batch.results, batch.out

@@ -17,6 +17,7 @@ from playwitness.cli.options import (
     Task,
     Workers,
 )
+from playwitness.harness.importing import kept_for_good
 
 
 def check(
@@ -64,7 +65,8 @@ def check(
 
     Exit status: 0 all accepted, 1 a reject, 2 usage, 3 inconclusive, 4 tester error.
     """
-    from playwitness.cli.batch_run import estimate_for, run_batch
+    with kept_for_good():
+        from playwitness.cli.batch_run import estimate_for, run_batch
 
     options = {
         **{"profile": profile, "brief": brief, "seed": seed, "viewport": viewport, "out": out},

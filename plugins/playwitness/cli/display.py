@@ -14,7 +14,7 @@ from rich.text import Text
 
 from playwitness.batch.results import as_json
 from playwitness.evidence.folder import began
-from playwitness.harness.recorder import spent, tally, where_to_look
+from playwitness.harness.totals import spent, tally, where_to_look
 from playwitness.harness.wording import OUTCOME_WORDS, details, printable
 from playwitness_contracts.result import Result
 from playwitness_contracts.verdict import Outcome

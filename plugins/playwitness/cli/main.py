@@ -1,6 +1,9 @@
 """The `playwitness` command. Each command imports what it needs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Iterable
@@ -54,6 +57,9 @@ class Source(StrEnum):
 
 
 def main() -> None:
+    # numpy's idle threads would otherwise spin, on a core that the browser needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    atexit.register(gc.freeze)  # Python would collect its garbage only to exit.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

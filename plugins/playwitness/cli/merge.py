@@ -23,7 +23,7 @@ def merge(
     from collections import Counter
 
     from playwitness.batch import results, shards
-    from playwitness.harness.recorder import tally, where_to_look
+    from playwitness.harness.totals import tally, where_to_look
     from playwitness.intake.settings import load_settings
 
     settings = load_settings(config, {"out": out, "allow_inconclusive": allow_inconclusive or None})

@@ -18,6 +18,7 @@ from playwitness.harness.fixtures import (
     verdict,
     virtual_clock,
 )
+from playwitness.harness.importing import kept_for_good
 from playwitness.harness.naming import argument_paths, games_listed, games_named, refuse_game_code
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import WHAT_A_GAME_IS, Game, distinct, game_at, named
@@ -99,7 +100,8 @@ def _start(config: pytest.Config) -> None:
     # A generator may still be adding games, and xdist needs every worker to collect the same.
     games, collected = pickle.loads(handed[HANDED]) if HANDED in handed else _find(config)
     if games:
-        from playwitness.harness.run import start_run
+        with kept_for_good():
+            from playwitness.harness.run import start_run
 
         options = {name: config.getoption(f"game_{name}") for name in SETTINGS}
         start_run(config, games, collected, options)

@@ -20,15 +20,15 @@ from playwitness.batch.shards import note_shard, shard_record
 from playwitness.evidence.disk import TEMPORARY, sweep, temporary_root
 from playwitness.harness import allure_report
 from playwitness.harness.item import test_playable
-from playwitness.harness.wording import OUTCOME_WORDS, as_text, printable, shown
+from playwitness.harness.totals import spent, tally, where_to_look
+from playwitness.harness.wording import as_text, printable, shown
 from playwitness.intake.checker import Checker
 from playwitness.intake.errors import UsageError
 from playwitness.intake.games import Game
 from playwitness.intake.submission import Shard
-from playwitness.review.index import INDEX, is_index, write_index
-from playwitness_contracts.money import total_cost
+from playwitness.review.index import write_index
 from playwitness_contracts.result import Result
-from playwitness_contracts.verdict import Outcome, TesterError
+from playwitness_contracts.verdict import TesterError
 
 RECORDER_PLUGIN = "playwitness-recorder"
 RESULT_FIELD = "playwitness_result"
@@ -204,23 +204,6 @@ class Recorder:
             allure_report.report_for_worker(nodeid, result)
         if self.on_result:
             self.on_result(result)
-
-
-def tally(counts: Counter[Outcome]) -> str:
-    return ", ".join(f"{counts[key]} {word}" for key, word in OUTCOME_WORDS.items() if counts[key])
-
-
-def spent(results: Sequence[Result]) -> str:
-    cost = total_cost(result.cost for result in results)
-    return f"; models cost {cost.normalize():f}" if cost else ""
-
-
-def where_to_look(results: Sequence[Result]) -> str:
-    out = results[0].run_dir.parents[1]
-    if is_index(out / INDEX):
-        return printable(f"See them all in {shown(out / INDEX)}")
-    why = f"{shown(out)} holds games, or an {INDEX} of its own"
-    return printable(f"No index was written: {why}. Choose another output folder.")
 
 
 def _test_names(game: Game) -> set[str]:

@@ -1,12 +1,15 @@
 """A result in words, the same for pytest, Allure and the command line."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from playwitness_contracts.result import Result
-from playwitness_contracts.verdict import Outcome
-from playwitness_contracts.writing import Generation, Stop
+if TYPE_CHECKING:
+    from playwitness_contracts.result import Result
+    from playwitness_contracts.verdict import Outcome
+    from playwitness_contracts.writing import Generation, Stop
 
 Label = Literal["why", "where", "seen", "not seen", "note", "writer", "next", "evidence"]
 

@@ -31,6 +31,7 @@ from playwitness.models.keys import read_key
 from playwitness.models.ledger import FileLedger
 from playwitness.models.spending import COSTS_FILE, Spending
 from playwitness.plugins import Plugins
+from playwitness.review import markup
 from playwitness_contracts.base import content_hash, sha256
 from playwitness_contracts.recording import VirtualClock
 from playwitness_contracts.request import AcceptanceRequest
@@ -104,6 +105,7 @@ class Checker:
         judges: Judges,
         on_progress: Callable[[str], None] | None = None,
     ) -> Result:
+        markup.warm_up()
         player = self.player(browser, clock, judges, on_progress)
         return self.decide(game, self.tester_hash(clock, judges), player)
 

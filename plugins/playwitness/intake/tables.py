@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 from playwitness.intake.errors import UsageError
-from playwitness.proof.mistakes import MISSPELT, nearest
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -124,6 +123,9 @@ def _header(file: Path, line: int, typed: Iterable[str], columns: Sequence[str])
 
 def misspelling(names: Collection[str], known: Sequence[str], kind: str = "column") -> str | None:
     """Where names of the user's own are allowed, one that is very like an absent one is a slip."""
+    # It needs pydantic, and pytest loads this module in every project.
+    from playwitness.proof.mistakes import MISSPELT, nearest
+
     absent = [each for each in known if each not in names]
     for name in names:
         if name not in known and (close := nearest(name, absent, MISSPELT)):
