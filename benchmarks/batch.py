@@ -48,12 +48,12 @@ def write_games(folder: Path, count: int, scripts: Sequence[str] = SCRIPTS) -> N
     write_tree(folder, files)
 
 
-def family(process: subprocess.Popen[str]) -> list[psutil.Process]:
+def family(process: subprocess.Popen[str] | psutil.Process) -> list[psutil.Process]:
     parent = psutil.Process(process.pid)
     return [parent, *parent.children(recursive=True)]
 
 
-def megabytes(process: subprocess.Popen[str]) -> Counter[str]:
+def megabytes(process: subprocess.Popen[str] | psutil.Process) -> Counter[str]:
     """Proportional set size, so that pages which processes share count once."""
     used = Counter[str]()
     for each in family(process):

@@ -99,11 +99,15 @@ def main() -> None:
     games = [*options.games, *(_listed(options.list) if options.list else ())]
     if not games:
         parser.error("name at least one game")
+    run(games, options.rounds)
+
+
+def run(games: Sequence[Game], rounds: int) -> None:
     by_kind: dict[str, list[Timing]] = defaultdict(list)
     print(f"{'page.clock':>11} {'playwitness':>11} {'faster':>8}")
     with SealedBrowser() as browser:
         for game in games:
-            by_kind[game.kind].append(measure(browser, game, options.rounds))
+            by_kind[game.kind].append(measure(browser, game, rounds))
             print_row(f"{game.kind}: {game.path}", by_kind[game.kind][-1:])
     print("Geometric means")
     everything = [timing for timings in by_kind.values() for timing in timings]
