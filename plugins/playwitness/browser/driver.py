@@ -1,20 +1,19 @@
 """Drives the page's clock: loads a document, runs game time, and collects what the page reports."""
 
 import asyncio
-import base64
 import json
 import math
-import secrets
 import time
 from bisect import insort
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
 
 from playwitness.browser import limits
 from playwitness.browser.bundle import page_script
+from playwitness.browser.display import DrivenDisplay
 from playwitness.browser.loop import within
 from playwitness.browser.replies import read_reply
 from playwitness.browser.tab import Tab
@@ -28,7 +27,6 @@ DRAWN_RESOURCES = frozenset({"Image", "Font", "Stylesheet", "Script", "Document"
 RESOURCE_SECONDS = 10
 MAX_LOADS_IN_A_ROW = 8
 """A module that has loaded may ask for the next. A page may also never stop asking."""
-HANDOVER_SECONDS = 0.003
 COMPILE_SECONDS = 0.06
 MAX_NAVIGATIONS_PER_STEP = 3
 """A page that reloads itself at once would otherwise never let time pass."""
@@ -73,7 +71,8 @@ class Driver:
         self._dialogs: list[str] = []
         self._callbacks = self._event_chars = 0
         self._running = self._has_new_module = False
-        self._name = f"_{secrets.token_hex(8)}"
+        self._last_drawn: View | None = None
+        self._is_touch = viewport.touch
         self._config = {
             "seed": seed,
             "epoch": clock.epoch_ms,
@@ -81,7 +80,8 @@ class Driver:
             "limits": {name: limit.most for name, limit in limits.IN_PAGE.items()},
             "touch": viewport.touch,
             "size": (viewport.width, viewport.height),
-            "secret": secrets.token_hex(8),
+            "isDriven": isinstance(tab.display, DrivenDisplay),
+            "secret": tab.secret,
         }
         self._loading: set[str] = set()
         tab.on("Network.requestWillBeSent", self._on_request)
@@ -93,7 +93,7 @@ class Driver:
         time_so_far = {"now": self.now, "frame": self.frame}
         is_used = self.tab.is_used and self.committed_at is None
         config = {**self._config, **time_so_far, "used": is_used}
-        await self.tab.inject(page_script(self._name, config) + self.more_script)
+        await self.tab.inject(page_script(self.tab.name, config) + self.more_script)
         self._callbacks = 0
         await self.visit(url)
         await asyncio.gather(
@@ -104,6 +104,7 @@ class Driver:
     async def visit(self, url: str) -> None:
         self._loading.clear()
         self._running = False
+        await self.tab.display.clear()
         stopped: asyncio.Queue[str] = asyncio.Queue()
         self.tab.on("Page.frameStoppedLoading", lambda frame: stopped.put_nowait(frame["frameId"]))
         frame_id = (await self.tab.send("Page.navigate", url=url))["frameId"]
@@ -118,7 +119,7 @@ class Driver:
     async def call(self, *command: object) -> Any:
         """Run one of the page script's commands. It grants the page no user activation."""
         # Spreading an array would hand the command to an iterator that the game can replace.
-        expression = f"{self._name}({json.dumps(command)[1:-1]})"
+        expression = f"{self.tab.name}({json.dumps(command)[1:-1]})"
         answer = await self.tab.send("Runtime.evaluate", expression=expression, awaitPromise=True)
         self.watchdog.answered()
         if "exceptionDetails" in answer:
@@ -195,8 +196,9 @@ class Driver:
         """What is on the screen, with the step's dialogs drawn over the page."""
         dialogs = self._dialogs
         if paint and not dialogs:
-            png, lines = await asyncio.gather(self.screenshot(), self._text_meanwhile())
-            return View(tuple(_whole(lines)), report["hints"], png)
+            return replace(await self._drawn(), hints=report["hints"])
+        # Chromium aims a touch, and scrolls for it, by what it last drew.
+        await self.tab.display.refresh(draw=self._is_touch)
         lines = await self.call("screenText") if paint else report["text"] or ()
         text = _whole(lines)
         if not dialogs:
@@ -208,14 +210,18 @@ class Driver:
         await self.call("hideDialog")
         return View(tuple(text), report["hints"], drawn)
 
-    async def _text_meanwhile(self) -> Any:
-        """The page is idle while other processes draw and encode its frame."""
-        await asyncio.sleep(HANDOVER_SECONDS)
-        return await self.call("screenText")
-
     async def screenshot(self) -> bytes:
-        shot = await self.tab.send("Page.captureScreenshot", optimizeForSpeed=True)
-        return base64.b64decode(shot["data"])
+        return await self.tab.display.draw() or await self.tab.display.screenshot()
+
+    async def _drawn(self) -> View:
+        """A page on which nothing was redrawn has the same text too."""
+        same = await self.tab.display.draw()
+        if not (self._last_drawn and same is self._last_drawn.png):
+            # The page is idle while other processes copy and encode its frame.
+            shot, tap = self.tab.display.screenshot(), self.call("screenText")
+            png, lines = await asyncio.gather(shot, tap)
+            self._last_drawn = View(tuple(_whole(lines)), None, png)
+        return self._last_drawn
 
     async def _follow(self, url: str) -> None:
         self._gathered.navigations += 1

@@ -32,7 +32,6 @@ class Hands:
         self._pressed_at: Point | None = None
         self._keys_down: set[str] = set()
         self._gesture_time = time.time()
-        self._specks = 0
 
     @property
     def holds_something(self) -> bool:
@@ -44,7 +43,7 @@ class Hands:
 
     async def perform(self, action: Action, end: float) -> None:
         """Do what the action asks. Game time runs while a press is held, but never past `end`."""
-        start, specks = self._driver.now, self._specks
+        start = self._driver.now
         match action:
             case Tap():
                 await self._tap(action, min(start + action.hold_ms, end))
@@ -62,8 +61,6 @@ class Hands:
             case Text():
                 await self._driver.call("answer", action.text)
                 await self._driver.tab.page.keyboard.type(action.text)
-        if self._specks != specks:
-            await self._driver.tab.send("Overlay.hideHighlight")
 
     async def _tap(self, tap: Tap, release_at: float) -> None:
         point = self._pressed_at or (tap.x, tap.y)
@@ -157,18 +154,11 @@ class Hands:
         return self._driver.tab.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, **more)
 
     async def _finger(self, kind: str, point: Point | None = None) -> None:
-        # A touch waits for a real frame, and Chromium lingers over one in which nothing changed.
-        # A speck on the overlay changes each, and is gone before any screenshot.
-        self._specks += 1
-        speck = {"r": self._specks % 256, "g": 0, "b": 0, "a": 1}
-        await self._driver.tab.send(
-            "Overlay.highlightRect", x=0, y=0, width=1, height=1, color=speck
-        )
         points = [{"x": point[0], "y": point[1]}] if point else []
         # A second of the browser's gesture time apart, so that no drag ends in a fling.
         self._gesture_time += 1 if kind == "touchEnd" else 0.03
-        await self._driver.tab.send(
-            "Input.dispatchTouchEvent", type=kind, touchPoints=points, timestamp=self._gesture_time
+        await self._driver.tab.display.touching(
+            type=kind, touchPoints=points, timestamp=self._gesture_time
         )
 
 

@@ -13,14 +13,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from playwright.async_api import Browser
-
 from playwitness.browser.bundle import modules
 from playwitness.browser.loop import within
 from playwitness.browser.sampling import BOOT, MAX_READING_CHARS
 from playwitness.browser.site import Site
 from playwitness.browser.stage import Stage
 from playwitness.browser.tab import Tab
+from playwitness.browser.tabs import Tabs
 from playwitness_contracts.actions import Action, Tap
 from playwitness_contracts.recording import (
     Environment,
@@ -52,17 +51,17 @@ class LiveRun(Protocol):
 
 def play_live(stage: Stage, run: LiveRun) -> Recording:
     """It records no fault of the game: those are for the virtual clock, where they can recur."""
-    loop, browser = stage.browser.started()
-    play = _play(stage, run, browser)
+    loop, tabs = stage.browser.started()
+    play = _play(stage, run, tabs)
     return loop.run(within(LIVE_SECONDS, play, "environment_error", "A play in real time"))
 
 
-async def _play(stage: Stage, run: LiveRun, browser: Browser) -> Recording:
-    tab = await Tab.create(browser, stage.viewport)
+async def _play(stage: Stage, run: LiveRun, tabs: Tabs) -> Recording:
+    tab = await tabs.fresh(stage.viewport)
     try:
         page = _LivePage(tab, stage, run)
         await page.load()
-        steps = tuple([await page.act(index, action) for index, action in enumerate(run.actions)])
+        steps = await tab.display.running(page.play())
     finally:
         await tab.close()
     return Recording(
@@ -70,7 +69,9 @@ async def _play(stage: Stage, run: LiveRun, browser: Browser) -> Recording:
         actual_seed=page.actual_seed,
         viewport=stage.viewport,
         clock=stage.clock,
-        environment=Environment(browser_version=browser.version, sandboxed=stage.browser.sandboxed),
+        environment=Environment(
+            browser_version=tabs.browser.version, sandboxed=stage.browser.sandboxed
+        ),
         boot_frame=None,
         steps=steps,
         samples=tuple(page.samples),
@@ -92,9 +93,12 @@ class _LivePage:
         await self._tab.inject(self._script())
         await self._tab.page.goto(site.entry_url, timeout=0)
         self.actual_seed = json.loads(await self._evaluate("seed"))
-        await self._sample(BOOT, self._began)
 
-    async def act(self, index: int, action: Action) -> Step:
+    async def play(self) -> tuple[Step, ...]:
+        await self._sample(BOOT, self._began)
+        return tuple([await self._act(*each) for each in enumerate(self._run.actions)])
+
+    async def _act(self, index: int, action: Action) -> Step:
         if not isinstance(action, Tap):
             raise TesterError("registry_error", f"A live side run can only tap, not {action.type}.")
         began, page = time.monotonic(), self._tab.page
@@ -106,7 +110,9 @@ class _LivePage:
 
     def _script(self) -> str:
         start = MODULE_SYNTAX.sub("", Path(__file__).with_name("live.js").read_text("utf-8"))
-        config = json.dumps({"seed": self._stage.seed, "now": 0, "frame": 0})
+        config = json.dumps(
+            {"seed": self._stage.seed, "now": 0, "frame": 0, "secret": self._tab.secret}
+        )
         harness = f"((CONFIG) => {{{modules()}{start}startLive(); return CONFIG.seed;}})({config})"
         probe = f'({self._run.probe})("{secrets.token_hex(8)}")'
         return f"const {self._name} = {{ seed: {harness}, read: {probe} }};"

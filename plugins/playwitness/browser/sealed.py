@@ -1,9 +1,10 @@
 """One Chromium process with no network, which gives each play of a game a fresh context."""
 
 import os
+import sys
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Self
 from playwright.async_api import Browser, Playwright
 from playwright.async_api import Error as PlaywrightError
 
+from playwitness.browser.display import Display, DrivenDisplay
 from playwitness.browser.limits import Allowance
 from playwitness.browser.locate import BROWSER_VARIABLE, find_browser
 from playwitness.browser.loop import PrivateLoop, wind_up, within
@@ -22,7 +24,7 @@ from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
 from playwitness.browser.starting import start_driver
 from playwitness.browser.tab import Tab
-from playwitness.browser.tabs import FOR_EVIDENCE, Tabs
+from playwitness.browser.tabs import Tabs
 from playwitness.browser.vitals import Vitals
 from playwitness.browser.watchdog import Watchdog
 from playwitness.evidence.snapshot import Snapshot
@@ -31,7 +33,9 @@ from playwitness_contracts.actions import Action, Planned
 from playwitness_contracts.recording import (
     DESKTOP,
     Environment,
+    Fault,
     Recording,
+    Step,
     Viewport,
     VirtualClock,
 )
@@ -59,13 +63,13 @@ REPEAT_FLAGS = (
 )
 SPEED_FLAGS = (
     "--disable-gpu-compositing",
-    "--disable-frame-rate-limit",
     "--disable-audio-output",
-    # The first would hold each page call until a real frame. This list replaces Playwright's, so
-    # the rest repeat what matters of that.
+    # The first would hold each page call until a real frame, and the last two would leave a page
+    # out of frames. This list replaces Playwright's, so the rest repeat what matters of that.
     "--disable-features=DeferRendererTasksAfterInput,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
     "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
-    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync,RenderDocument",
+    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync,RenderDocument,"
+    "ThrottleRepeatedNoDamageFrames,ThrottleMainFrameTo60Hz",
 )
 SLOW_DEFAULTS = ("--enable-features=CDPScreenshotNewSurface",)
 """Playwright's way of capturing draws the whole page once more for each screenshot."""
@@ -84,16 +88,17 @@ class SealedBrowser:
         self._starting = threading.Lock()
         self._loop: PrivateLoop | None = None
         self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
         self._meter: Meter | None = None
         self._startup_ms = 0
         self._held = ExitStack()
         self.vitals = Vitals()
-        self._tabs = Tabs()
+        self._tabs: Tabs | None = None
+        # Elsewhere, even the headless shell cannot be told when to draw.
+        self._is_driven = sys.platform == "linux"
 
     @property
     def version(self) -> str:
-        return self.started()[1].version
+        return self.started()[1].browser.version
 
     @cached_property
     def lacking(self) -> frozenset[str]:
@@ -139,6 +144,7 @@ class SealedBrowser:
         pictures: Pictures | None = None,
         name_hangs: bool = False,
         allowance: Allowance | None = None,
+        on_step: Callable[[Step], None] = lambda _: None,
     ) -> Recording:
         """Play the actions in a fresh page, capturing after each, until they or the page end."""
         with self._blank(snapshot, seed, viewport, clock, pictures, allowance) as session:
@@ -146,7 +152,7 @@ class SealedBrowser:
             with suppress(PageLost):
                 for each in actions:
                     planned = each if isinstance(each, Planned) else Planned(action=each)
-                    session.act(planned.action, planned.aim)
+                    on_step(session.act(planned.action, planned.aim))
             return session.recording()
 
     def load_plain(
@@ -155,10 +161,11 @@ class SealedBrowser:
         viewport: Viewport,
         pictures: Pictures,
         allowance: Allowance | None = None,
+        until: Callable[[Fault], bool] = lambda _: False,
     ) -> Recording:
-        """The game's load with nothing injected and the real clock."""
+        """The game's load with nothing injected and the real clock, until such a fault shows."""
         with self._blank(snapshot, 0, viewport, None, pictures, allowance) as session:
-            session.boot_plain()
+            session.boot_plain(until)
             return session.recording()
 
     def close(self) -> None:
@@ -190,19 +197,17 @@ class SealedBrowser:
     ) -> Session:
         if allowance and allowance.refusal:
             raise allowance.refusal
-        loop, browser = self.started()
+        loop, tabs = self.started()
         meter = self._meter
         assert meter
 
         async def discard(tab: Tab, is_reusable: bool) -> None:
-            self._tabs.give_back(tab, (snapshot, viewport) if throwaway and is_reusable else None)
+            tabs.give_back(tab, (snapshot, viewport) if throwaway and is_reusable else None)
 
         async def create() -> Session:
-            self._tabs.drop_all_but(snapshot)
-            used = await self._tabs.used(snapshot, viewport) if throwaway else None
-            tab = used or await self._tabs.fresh(browser, viewport)
-            if throwaway:
-                self._tabs.prepare(browser, viewport, FOR_EVIDENCE)
+            tabs.drop_all_but(snapshot)
+            used = await tabs.used(snapshot, viewport) if throwaway else None
+            tab = used or await tabs.fresh(viewport)
             instants = {"process_ready": self._startup_ms, **tab.instants}
             blank = Recording(
                 requested_seed=seed,
@@ -210,7 +215,9 @@ class SealedBrowser:
                 viewport=viewport,
                 clock=clock or VirtualClock(),
                 environment=Environment(
-                    browser_version=browser.version, sandboxed=self.sandboxed, instants_ms=instants
+                    browser_version=tabs.browser.version,
+                    sandboxed=self.sandboxed,
+                    instants_ms=instants,
                 ),
                 boot_frame=None,
             )
@@ -220,10 +227,10 @@ class SealedBrowser:
 
         return loop.run(create())
 
-    def started(self) -> tuple[PrivateLoop, Browser]:
+    def started(self) -> tuple[PrivateLoop, Tabs]:
         with self._starting:
             loop = self._loop = self._loop or PrivateLoop()
-            if not (self._browser and self.vitals.is_sound()):
+            if not (self._tabs and self.vitals.is_sound()):
                 began = time.monotonic()
                 launch = within(
                     STARTUP_SECONDS,
@@ -231,38 +238,41 @@ class SealedBrowser:
                     "environment_chrome_startup",
                     "Starting Chromium",
                 )
-                self._browser = loop.run(launch)
-                loop.run(self.vitals.watch(loop, self._browser))
+                self._tabs = loop.run(launch)
+                loop.run(self.vitals.watch(loop, self._tabs.browser))
                 self._startup_ms = round((time.monotonic() - began) * 1000)
-            return loop, self._browser
+            return loop, self._tabs
 
-    async def _launch(self) -> Browser:
+    async def _launch(self) -> Tabs:
         await self._stop()
         self._playwright, environment = await start_driver(self._held)
+        display = DrivenDisplay if self._is_driven else Display
         try:
             browser = await self._playwright.chromium.launch(
                 executable_path=self._executable,
-                args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS],
+                args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS, *display.FLAGS],
                 ignore_default_args=SLOW_DEFAULTS,
                 chromium_sandbox=self.sandboxed,
                 env={**environment},
             )
         except PlaywrightError as error:
             raise TesterError("environment_chrome_startup", _why_no_start(error.message)) from error
+        self._tabs = tabs = Tabs(browser, is_driven=self._is_driven)
+        if not await tabs.can_draw():
+            self._is_driven = False
+            return await self._launch()
         self._meter = Meter(await _process_id(browser), self.vitals)
-        return browser
+        return tabs
 
     async def _stop(self) -> None:
         self.vitals.forget()
         if self._meter:
             self._meter.ended.set()
-        await wind_up(self._tabs.settle())
-        if self._browser:
-            await wind_up(self._browser.close())
+        if self._tabs:
+            await wind_up(self._tabs.close())
         if self._playwright:
             await wind_up(self._playwright.stop())
-        self._browser = self._playwright = None
-        self._tabs = Tabs()
+        self._tabs = self._playwright = None
         self._held.close()
 
 

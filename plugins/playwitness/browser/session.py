@@ -88,6 +88,7 @@ class Session:
         self._sampler = Sampler(self._driver, Study(), pictures)
         self._faults: list[Fault] = []
         self._lost: PageLost | limits.PastLimit | None = None
+        self._is_closed = False
         self._action: Action | None = None
         self._action_id: str | None = None
         self._boot_emissions: list[dict[str, Any]] = []
@@ -123,12 +124,13 @@ class Session:
             self._boot_emissions = self._driver.take().emissions
             self.boot_frame = self._see(view)
 
-    def boot_plain(self) -> None:
+    def boot_plain(self, until: Callable[[Fault], bool]) -> None:
         """Load with nothing injected and the real clock, only to see whether that fails too."""
 
         async def load() -> bytes:
             await self._driver.visit(self._site.entry_url)
-            await asyncio.sleep(PLAIN_SECONDS)
+            if not any(map(until, self.faults)):
+                await self._driver.tab.display.running(asyncio.sleep(PLAIN_SECONDS))
             await self._hear_boot_error()
             return await self._driver.screenshot()
 
@@ -208,6 +210,9 @@ class Session:
         )
 
     def close(self) -> None:
+        if self._is_closed:
+            return
+        self._is_closed = True
         is_clean = not (self._lost or self._action or self._hands.holds_something)
         is_quiet = not self._driver.facts["uncontrolled"] and self._actual_seed is not None
         self._loop.run(self._discard(self._driver.tab, is_clean and is_quiet))
@@ -292,6 +297,7 @@ class Session:
             # A flood of the game's own exceptions is a defect, which says more than the limit.
             is_defect = refusal.limit is limits.EXCEPTIONS and self.faults
             self._lost = PageLost(self.faults[0]) if is_defect else refusal
+            self.close()
             raise self._lost from None
         if self._site.error:
             raise self._site.error
@@ -299,6 +305,7 @@ class Session:
 
     def _lose(self, lost: PageLost) -> None:
         self._lost = lost
+        self.close()  # It would go on using a core, and may be holding up other pages' frames.
         self._faults.append(lost.fault.model_copy(update={"action_id": self._action_id}))
 
     def _on_exception(self, event: dict[str, Any]) -> None:

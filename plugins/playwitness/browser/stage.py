@@ -1,6 +1,6 @@
 """All that a play depends on but its actions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from playwitness.browser.limits import Allowance
@@ -10,7 +10,7 @@ from playwitness.browser.session import Session
 from playwitness.evidence.snapshot import Snapshot
 from playwitness.vision.pictures import Pictures
 from playwitness_contracts.actions import Planned
-from playwitness_contracts.recording import DESKTOP, Recording, Viewport, VirtualClock
+from playwitness_contracts.recording import DESKTOP, Fault, Recording, Step, Viewport, VirtualClock
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,13 @@ class Stage:
             allowance=self.allowance,
         )
 
-    def play(self, actions: Iterable[Planned], *, name_hangs: bool = False) -> Recording:
+    def play(
+        self,
+        actions: Iterable[Planned],
+        *,
+        name_hangs: bool = False,
+        on_step: Callable[[Step], None] = lambda _: None,
+    ) -> Recording:
         return self.browser.play(
             self.snapshot,
             actions,
@@ -53,5 +59,11 @@ class Stage:
             clock=self.clock,
             pictures=self.pictures,
             name_hangs=name_hangs,
+            on_step=on_step,
             allowance=self.allowance,
+        )
+
+    def load_plain(self, until: Callable[[Fault], bool]) -> Recording:
+        return self.browser.load_plain(
+            self.snapshot, self.viewport, self.pictures, self.allowance, until
         )

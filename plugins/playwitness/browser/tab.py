@@ -1,6 +1,7 @@
 """One page in a context of its own, with the protocol session through which we drive it."""
 
 import asyncio
+import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Rout
 from playwright.async_api import Error as PlaywrightError
 
 from playwitness.browser import limits
+from playwitness.browser.display import Display, Send
 from playwitness.browser.loop import within
 from playwitness.browser.site import ORIGIN, Site
 from playwitness_contracts.recording import Viewport
@@ -27,7 +29,12 @@ DOMAINS = ("Runtime", "Page", "Network", "DOM", "Overlay")
 
 class Tab:
     def __init__(
-        self, context: BrowserContext, page: Page, protocol: CDPSession, viewport: Viewport
+        self,
+        context: BrowserContext,
+        page: Page,
+        protocol: CDPSession,
+        viewport: Viewport,
+        display: Callable[[Send], Display],
     ) -> None:
         self._viewport = viewport
         self.page = page
@@ -37,18 +44,24 @@ class Tab:
         self.crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.past_limit: asyncio.Future[limits.Limit] = asyncio.get_running_loop().create_future()
         self.is_used = False
+        self.display = display(self.send)
+        self.name, self.secret = (f"_{secrets.token_hex(8)}" for _ in range(2))
+        """How we call the page script, and how it calls us and its frames. No game can guess."""
         self._pop_ups = 0
         self._handlers: list[tuple[str, Callable[[Any], None]]] = []
-        self._script_id: str | None = None
+        self._script: tuple[str, str] | None = None
         self._context = context
         self._protocol = protocol
         page.once("crash", lambda _: self.crashed.set_result(None))
         page.on("frameattached", lambda _: self.keep_within(limits.FRAMES, len(page.frames) - 1))
         page.on("worker", lambda _: self.keep_within(limits.WORKERS, len(page.workers)))
         context.on("page", self._on_pop_up)
+        protocol.on("Runtime.bindingCalled", lambda call: self.display.hear(call["payload"]))
 
     @classmethod
-    async def create(cls, browser: Browser, viewport: Viewport) -> "Tab":
+    async def create(
+        cls, browser: Browser, viewport: Viewport, display: Callable[[Send], Display]
+    ) -> "Tab":
         began = time.monotonic()
         context = await browser.new_context(
             viewport={"width": viewport.width, "height": viewport.height},
@@ -66,13 +79,14 @@ class Tab:
         protocol = await within(
             CONTEXT_SECONDS, context.new_cdp_session(page), "environment_cdp_connect", "Connecting"
         )
-        tab = cls(context, page, protocol, viewport)
+        tab = cls(context, page, protocol, viewport, display)
         await asyncio.gather(
             tab._shrink_window(),
             context.route("**/*", tab._answer),
             tab.send("Performance.enable", timeDomain="threadTicks"),
             tab.send("Input.setInterceptDrags", enabled=True),
             *(tab.send(f"{domain}.enable") for domain in DOMAINS),
+            tab.send("Runtime.addBinding", name=tab.secret),
         )
         stages = {"context_created": created, "cdp_connected": time.monotonic()}
         tab.instants = {name: round((at - began) * 1000) for name, at in stages.items()}
@@ -101,10 +115,13 @@ class Tab:
 
     async def inject(self, source: str) -> None:
         """Run this first in every later document, in place of what ran before."""
-        if old := self._script_id:
-            await self.send("Page.removeScriptToEvaluateOnNewDocument", identifier=old)
+        if self._script:
+            old, identifier = self._script
+            if old == source:  # Sending and compiling it again would be a fifth of a load.
+                return
+            await self.send("Page.removeScriptToEvaluateOnNewDocument", identifier=identifier)
         added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=source)
-        self._script_id = added["identifier"]
+        self._script = source, added["identifier"]
 
     async def forget(self) -> None:
         """Make ready for another play of the same game. The page script clears what is left."""

@@ -1,19 +1,22 @@
 """Tabs made ahead of need, and tabs kept for a scout's next try. Making one is most of a load."""
 
 import asyncio
+from functools import partial
 from itertools import chain
 
 from playwright.async_api import Browser
+from playwright.async_api import Error as PlaywrightError
 
+from playwitness.browser.display import Display, DrivenDisplay
 from playwitness.browser.tab import Tab
 from playwitness.evidence.snapshot import Snapshot
-from playwitness_contracts.recording import Viewport
+from playwitness_contracts.recording import DESKTOP, Viewport
 
 Owner = tuple[Snapshot, Viewport]
 
 MAX_WINDOW_SIZES = 3
 FOR_EVIDENCE = 5
-"""A roll, its twin and a few controls. Their tabs are made while a scout leaves a core idle."""
+"""A roll, its twin and a few controls. Their tabs are made as a scout leaves a core idle."""
 MAX_KEPT = 4
 """A scout has at most a page and its twin open, at each of two window sizes."""
 
@@ -21,25 +24,26 @@ MAX_KEPT = 4
 class Tabs:
     """For the browser's own loop alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, browser: Browser, *, is_driven: bool) -> None:
+        self.browser = browser
+        self._display = partial(DrivenDisplay, drawing=asyncio.Lock()) if is_driven else Display
         self._spares: dict[Viewport, list[asyncio.Task[Tab]]] = {}
         self._kept: list[tuple[Owner, Tab]] = []
         self._closing: set[asyncio.Task[None]] = set()
 
-    async def fresh(self, browser: Browser, viewport: Viewport) -> Tab:
-        """A tab in a context that nothing has used. There is always a next one on its way."""
-        self.prepare(browser, viewport, 2)
-        return await self._spares[viewport].pop(0)
+    async def can_draw(self) -> bool:
+        """Only some builds take orders to draw. The tab that finds out is the first game's."""
+        try:
+            await (await self._prepare(DESKTOP, 1)[0]).display.refresh(draw=False)
+        except PlaywrightError as error:
+            if "beginFrame" not in error.message:
+                raise
+            return False
+        return True
 
-    def prepare(self, browser: Browser, viewport: Viewport, count: int) -> None:
-        spares = self._spares.pop(viewport, [])
-        spares += [
-            asyncio.create_task(Tab.create(browser, viewport)) for _ in range(count - len(spares))
-        ]
-        self._spares[viewport] = spares
-        for odd in list(self._spares)[:-MAX_WINDOW_SIZES]:
-            for spare in self._spares.pop(odd):
-                self._close_later(spare)
+    async def fresh(self, viewport: Viewport) -> Tab:
+        """A tab in a context that nothing has used. There is always a next one on its way."""
+        return await self._prepare(viewport, 2).pop(0)
 
     async def used(self, snapshot: Snapshot, viewport: Viewport) -> Tab | None:
         """A tab in which this very game was played before, if one was kept."""
@@ -49,6 +53,7 @@ class Tabs:
             if owner == (snapshot, viewport) and not is_gone:
                 self._kept.remove(kept)
                 await tab.forget()
+                self._prepare(viewport, min(len(self._spares.get(viewport, ())) + 1, FOR_EVIDENCE))
                 return tab
         return None
 
@@ -65,11 +70,19 @@ class Tabs:
         if not owner or len(self._kept) > MAX_KEPT:
             self._close_later(self._kept.pop(0)[1] if owner else tab)
 
-    async def settle(self) -> None:
-        """Before the browser is closed."""
-        await asyncio.gather(*chain(*self._spares.values()), *self._closing, return_exceptions=True)
-        self._spares.clear()
-        self._kept.clear()
+    async def close(self) -> None:
+        for task in chain(*self._spares.values(), self._closing):
+            task.cancel()
+        await self.browser.close()
+
+    def _prepare(self, viewport: Viewport, count: int) -> list[asyncio.Task[Tab]]:
+        spares = self._spares[viewport] = self._spares.pop(viewport, [])
+        while len(spares) < count:
+            spares.append(asyncio.create_task(Tab.create(self.browser, viewport, self._display)))
+        for odd in list(self._spares)[:-MAX_WINDOW_SIZES]:
+            for spare in self._spares.pop(odd):
+                self._close_later(spare)
+        return spares
 
     def _close_later(self, tab: Tab | asyncio.Task[Tab]) -> None:
         async def close() -> None:

@@ -4,12 +4,13 @@ import { awaitable, toJson, withOwnMethods } from "./builtins.js";
 import { installCanvas } from "./canvas.js";
 import { installChannel, takeEmissions } from "./channel.js";
 import { hideDialog, showDialog } from "./dialog.js";
+import { confirmNextFrame, nextRealFrame, stayForEveryFrame } from "./display.js";
 import { hints, scrollerFor } from "./hints.js";
 import { installImages } from "./images.js";
 import { installInput, isDragging, listenFirst, takeReceipt, withhold } from "./input.js";
 import { installLoading, waiting } from "./loading.js";
 import {
-  after, apply, clip, dispatch, lacking, listen, notices, ownEvents, realFrame, replaceGetter,
+  after, apply, clip, dispatch, lacking, listen, notices, ownEvents, replaceGetter,
   silence, uncontrolled, windows,
 } from "./native.js";
 import { pump, startPump } from "./pump.js";
@@ -61,15 +62,18 @@ function install(win) {
   for (const name of ["open", "write"]) after(win.Document.prototype, name, addListeners);
 }
 
-async function settleLayout() {
+async function settleLayout(isNew) {
   freezeAnimations();
   void document.documentElement?.offsetWidth;
-  if (waiting.layout) await awaitable(new Promise((resolve) => realFrame(() => realFrame(resolve))));
+  // A new document needs one frame, for `autofocus` and lazy images.
+  const frames = waiting.layout ? 2 : Number(isNew);
+  for (let count = 0; count < frames; count++) await nextRealFrame();
 }
 
 /** With a screenshot, the runner asks for the text while that is being made. */
 function look({ paint, hint }) {
   if (paint) finishAllPainting();
+  if (paint) confirmNextFrame();
   return { text: hint && !paint ? screenText() : null, hints: hint ? hints() : null };
 }
 
@@ -113,14 +117,14 @@ function finish(sight) {
 
 /** Run game time up to `end`. With `sight`, that ends a step, and says what to look at. */
 async function advance(end, sight) {
-  if (!callbacks) await awaitable(settleLayout());
+  if (!callbacks) await awaitable(settleLayout(!clock.booted));
   callbacks ??= callbacksUntil(end);
   followDrawing(end, sight?.hint);
   const signalledBoot = () => !clock.booted && (window.__gameBooted || window.__genBooted);
   const finished = await pump(callbacks, () => leaving.url, signalledBoot);
   if (!finished) return reply(() => ({ ...takeReport(false), finished }));
   callbacks = null;
-  await awaitable(settleLayout());
+  await awaitable(settleLayout(false));
   return reply(() => finish(sight));
 }
 
@@ -158,6 +162,7 @@ export function start() {
   }
   reseed(clock.now, -2);
   startPump();
+  stayForEveryFrame();
   install(window);
   return (name, ...args) =>
     name === "advance" ? apply(advance, null, args) : reply(() => apply(COMMANDS[name], null, args));

@@ -2,6 +2,7 @@
 // microtasks after it and reports what it throws, at a fraction of the cost of a task apiece.
 import { guardAnimations } from "./animations.js";
 import { awaitable } from "./builtins.js";
+import { askForDrawing } from "./display.js";
 import { isLoading, waiting } from "./loading.js";
 import { listen, ownEvents, realNow, realTimeout, silence, uncurry } from "./native.js";
 import { clock } from "./time.js";
@@ -9,6 +10,8 @@ import { clock } from "./time.js";
 const CALLBACKS_PER_TASK = 160;
 // The runner hears from a busy page this often, which tells slow from hung.
 const REPORT_EVERY_MS = 1000;
+// Some loads, such as the decoding of an image, end only on a real frame.
+const WAITS_PER_FRAME = 8;
 
 const { port1, port2 } = new MessageChannel();
 const nextTask = port2.postMessage.bind(port2, 0);
@@ -27,6 +30,7 @@ function endJob(finished) {
 function nextCallback() {
   if (job.interrupted() || realNow() > job.reportAt) return endJob(false);
   if (isLoading() && !job.impatient()) {
+    if (++job.waits % WAITS_PER_FRAME === 0) askForDrawing();
     guardAnimations();
     return void realTimeout(nextTask, 1);
   }
@@ -54,7 +58,7 @@ function turn(event, isLast) {
 export function pump(callbacks, interrupted, impatient) {
   const ended = new Promise((resolve) => {
     const reportAt = realNow() + REPORT_EVERY_MS;
-    job = { callbacks, interrupted, impatient, resolve, reportAt, deliveries: 0 };
+    job = { callbacks, interrupted, impatient, resolve, reportAt, deliveries: 0, waits: 0 };
     nextTask();
   });
   return awaitable(ended);
