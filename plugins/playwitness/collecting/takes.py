@@ -9,7 +9,7 @@ from playwitness.assessment import Assessor, RollId, roll_seeds
 from playwitness.browser.limits import EVENTS, PastLimit
 from playwitness.browser.session import PageLost
 from playwitness.browser.stage import Stage
-from playwitness.collecting.controls import run_controls
+from playwitness.collecting.controls import play_with_controls, run_controls
 from playwitness.collecting.repro import try_repro
 from playwitness.collecting.shrinking import shrink
 from playwitness.collecting.side_runs import play_side_runs
@@ -18,7 +18,7 @@ from playwitness.hookspecs import Actor
 from playwitness.models.purse import Purse
 from playwitness.witness.experiments import Probe
 from playwitness_contracts.actions import INPUT_TYPES, Planned, Wait
-from playwitness_contracts.recording import Fault, Recording, Take
+from playwitness_contracts.recording import Control, Fault, Recording, Take
 from playwitness_contracts.verdict import TesterError
 
 SHRINK_TRIES = 40
@@ -93,13 +93,15 @@ class Collector:
                 return broke
         say(f"playing {len(plan.actions)} actions ({where})")
         stage = plan.stage or stage
-        recording = stage.play(plan.actions)
+        # A game's own events ask for more controls, which are known only once it has been played.
+        known = sorted(set(plan.probes)) if assessor.profile.witnessed else []
+        recording, begun = play_with_controls(stage, plan.actions, known)
         if first_failure(recording, assessor.is_blank):
             return self._failed_take(stage, plan.actions, recording)
         if assessor.request.adapters and "events-dropped" in recording.notices:
             raise PastLimit(EVENTS)  # What was cut off may be events, and not mere logging.
         say(f"running controls ({where})")
-        return self._with_side_runs(stage, self._controlled(stage, recording, plan))
+        return self._with_side_runs(stage, self._controlled(stage, recording, plan, begun))
 
     def _with_side_runs(self, stage: Stage, take: Take) -> Take:
         assessor = self.assessor
@@ -125,16 +127,16 @@ class Collector:
             again = pool.submit(stage.play, actions, name_hangs=True)
             recording = recording or stage.play(actions)
             fault = first_failure(recording, self.assessor.is_blank)
-            plain = self._plain_faults(stage) if fault and needs_plain_page(fault) else None
+            plain = self._plain_faults(stage, fault) if fault and needs_plain_page(fault) else None
             return Take(recording=recording, recurrence=again.result(), plain_faults=plain)
 
-    def _plain_faults(self, stage: Stage) -> tuple[Fault, ...]:
-        plain = stage.browser.load_plain(
-            stage.snapshot, stage.viewport, stage.pictures, stage.allowance
-        )
+    def _plain_faults(self, stage: Stage, sought: Fault) -> tuple[Fault, ...]:
+        plain = stage.load_plain(until=lambda fault: same_failure(fault, sought))
         return plain.faults or tuple(filter(None, [first_failure(plain, self.assessor.is_blank)]))
 
-    def _controlled(self, stage: Stage, recording: Recording, plan: Plan) -> Take:
+    def _controlled(
+        self, stage: Stage, recording: Recording, plan: Plan, begun: Sequence[Control]
+    ) -> Take:
         take, asked = Take(recording=recording, read_by_ocr=plan.read_by_ocr), set[Probe]()
         probes = list(plan.probes)
         for _ in range(MAX_CONTROL_ROUNDS):
@@ -148,7 +150,7 @@ class Collector:
             if not (new := sorted(set(probes) - asked)):
                 break
             asked.update(new)
-            controls = (*take.controls, *run_controls(stage, recording, new))
+            controls = (*take.controls, *run_controls(stage, recording, new, begun))
             take = take.model_copy(update={"controls": controls})
         return take
 
