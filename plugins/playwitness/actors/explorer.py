@@ -2,7 +2,7 @@
 
 from playwitness.actors.loop import prove_loop
 from playwitness.actors.objective import EventGoal
-from playwitness.actors.opening import WAIT, walked
+from playwitness.actors.opening import WAIT, opened, walked
 from playwitness.actors.scout import Plan, Scout, Trial
 from playwitness.actors.search import Search
 from playwitness.actors.sweep import sweep
@@ -18,8 +18,10 @@ class Explorer:
     def plan(self, scout: Scout) -> Plan:
         if scout.profile.witnessed and (scout.is_side_look or not wants_ending(scout)):
             return sweep(scout)
-        ocr.warm_up()
-        return prove_loop(scout) if scout.profile.witnessed else finish_events(walked(scout))
+        is_witnessed = scout.profile.witnessed
+        trial = opened(scout, scout.stage, whole_page=True) if is_witnessed else walked(scout)
+        ocr.warm_up()  # Not before the game has loaded: a reject needs no reading.
+        return prove_loop(trial) if is_witnessed else finish_events(trial)
 
 
 def wants_ending(scout: Scout) -> bool:

@@ -55,9 +55,9 @@ class EndingGoal:
         return Standing(0, merit, is_done=not set(announcements(first, words)).issuperset(now))
 
 
-def prove_loop(scout: Scout) -> Plan:
-    swept = opened(scout, scout.stage, whole_page=True)
-    view, opening = swept.view, tuple(swept.turns)
+def prove_loop(swept: Trial) -> Plan:
+    """`swept` is past the menus."""
+    scout, view, opening = swept.scout, swept.view, tuple(swept.turns)
     try_each_input(scout, swept)
     swept.close()
     best = Best(scout)

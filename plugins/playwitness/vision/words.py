@@ -37,6 +37,8 @@ Kind = Literal[
     "rules",
 ]
 
+MAX_REMEMBERED = 16384
+"""A game shows the same few texts after most actions."""
 _GAP = r"[\s\-_']*"  # OCR drops spaces and apostrophes, and authors vary them.
 _LOWER_THEN_UPPER = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SPACED_LETTERS = re.compile(r"(?<=\b\w) (?=\w\b)")
@@ -47,13 +49,14 @@ class Vocabulary:
         self._patterns = {
             kind: re.compile("|".join(map(_pattern, each))) for kind, each in phrases.items()
         }
+        self.phrase = lru_cache(MAX_REMEMBERED)(self._phrase)
+        """The text's first phrase of this kind, in lower case."""
 
     def says(self, kind: Kind, text: str) -> bool:
         """Whether the text holds a phrase of this kind. One text may say several kinds."""
         return self.phrase(kind, text) is not None
 
-    def phrase(self, kind: Kind, text: str) -> str | None:
-        """The text's first phrase of this kind, in lower case."""
+    def _phrase(self, kind: Kind, text: str) -> str | None:
         found = (self._patterns[kind].search(form) for form in _forms(text))
         return next((match[0] for match in found if match), None)
 
