@@ -114,7 +114,7 @@ def _games(folder: Path) -> dict[str, dict[Size, Game]]:
     with (throwing / "index.html").open("a") as page:
         page.write(THROWS)
     dead_end = defects("plain")["star-catcher-dead-restart"].plant(folder)
-    mute = tally.SCRIPT.replace("tally.counted", "tally.missed")
+    mute = tally.SCRIPT.replace("window.playwitness?.event", "void ")
     return {
         "accept": {
             "small": small("tally", tally.SCRIPT),
