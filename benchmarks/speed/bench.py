@@ -14,7 +14,7 @@ from playwitness.browser.locate import find_browser
 from playwitness.browser.sealed import SEAL_FLAGS, SealedBrowser
 from playwitness.cli.status import EXIT_STATUS
 from tests.support import tally
-from tests.support.commands import Project
+from tests.support.commands import DEAF, Project
 from tests.support.defects import ROOT, defects
 from tests.support.serving import GAME
 from tests.support.trees import write_tree
@@ -114,12 +114,12 @@ def _games(folder: Path) -> dict[str, dict[Size, Game]]:
     with (throwing / "index.html").open("a") as page:
         page.write(THROWS)
     dead_end = defects("plain")["star-catcher-dead-restart"].plant(folder)
-    mute = tally.SCRIPT.replace("window.playwitness?.event", "void ")
+    deaf = write_tree(folder / "deaf", {"index.html": DEAF})
     return {
         "accept": {
             "small": small("tally", tally.SCRIPT),
             "large": Game(ROOT / "games/tea-stall", "sim-business"),
         },
         "reject": {"small": small("throws", "null.start()"), "large": Game(throwing, "match3")},
-        "inconclusive": {"small": small("mute", mute), "large": Game(dead_end, "play-loop")},
+        "inconclusive": {"small": Game(deaf, "smoke"), "large": Game(dead_end, "play-loop")},
     }

@@ -25,7 +25,11 @@ SAMPLE_SECONDS = 0.5
 """Reading a browser's memory takes some milliseconds, from the cores that are being measured."""
 STEPPED = {"DOM": "games/tiles", "canvas": "games/star-catcher"}
 DECIDED = ("games/lighthouse", "tests/gold/plain/quiz")
-SHARED = ("games/lighthouse", "games/dice-tower", "games/kiln", "games/tea-stall")
+SHARED = (
+    "games/lighthouse",
+    "games/dice-tower",
+    *(f"tests/gold/good/narrative-{name}" for name in ("ferry", "courier")),
+)
 
 
 def load(bench: Bench, table: Sequence[Case]) -> None:
