@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
+from playwitness.actors.next_page import NextPage
 from playwitness.actors.view import View, view_of
 from playwitness.browser.hints import Hints
 from playwitness.browser.session import PageLost
@@ -84,6 +85,7 @@ class Scout:
         self.random = random.Random(policy_seed)
         self.spent = 0.0
         self.open_trials: set[Trial] = set()
+        self.next_page = NextPage()
 
     @property
     def has_budget(self) -> bool:
@@ -99,6 +101,7 @@ class Scout:
     def __exit__(self, *_: object) -> None:
         for trial in tuple(self.open_trials):
             trial.close()
+        self.next_page.close()
 
 
 class Trial:
@@ -107,7 +110,11 @@ class Trial:
     def __init__(self, scout: Scout, stage: Stage, turns: Sequence[Turn]) -> None:
         self.stage = stage
         self.turns: list[Turn] = []
-        self.session = stage.open(capture=False, hints=not turns, throwaway=True)
+        self.session = (
+            scout.next_page.take(stage)
+            if turns
+            else stage.open(capture=False, hints=True, throwaway=True)
+        )
         self.scout = scout
         self._view: View | None = None
         scout.spent += OPEN_COST + REPLAY_COST * len(turns)

@@ -65,6 +65,7 @@ class Tabs:
 
     def give_back(self, tab: Tab, owner: Owner | None) -> None:
         """With an owner, the tab is kept for it."""
+        tab.site = None  # A late request must not add to a snapshot that is being sealed.
         if owner:
             self._kept.append((owner, tab))
         if not owner or len(self._kept) > MAX_KEPT:

@@ -1,6 +1,7 @@
 """Proposing places to aim at, from a picture's pixels alone."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from playwitness.vision.boxes import area, centre, contains, overlap, padded
 from playwitness.vision.lattices import Board, find_boards
@@ -21,10 +22,18 @@ from playwitness_contracts.targets import (
 )
 
 GENERATOR = Generator(version="1", config_hash=content_hash(CONFIG))
+_FOUND = WeakKeyDictionary[Pictures, dict[str, VisualTargetSet]]()
 
 
 def find_targets(pictures: Pictures, digest: str) -> VisualTargetSet:
-    """The same picture always gives the same set."""
+    """The same picture always gives the same set, and a scout often sees one again."""
+    found = _FOUND.setdefault(pictures, {})
+    if digest not in found:
+        found[digest] = _find(pictures, digest)
+    return found[digest]
+
+
+def _find(pictures: Pictures, digest: str) -> VisualTargetSet:
     image = pictures.image(digest)
     height, width = image.shape[:2]
     shapes = find_shapes(image)
