@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from playwitness.actors.scout import Broke
 from playwitness.assessment import Assessor, RollId
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.stage import Stage
@@ -57,6 +58,7 @@ class _Run:
     takes: list[tuple[Take, ...]] = field(default_factory=list)
     rolls: list[Roll] = field(default_factory=list)
     tab: Tab | None = None
+    broke: Broke | None = None
 
 
 def run_acceptance(
@@ -147,7 +149,7 @@ def _fix_request(run: _Run, stage: Stage, out: Path) -> None:
     """Settle what the caller left open, before any play that counts."""
     request = run.request
     if request.profile_source == "auto":
-        profile = guess_profile(request, stage, run.plugins.registry, run.plugins.guess)
+        profile, run.broke = guess_profile(request, stage, run.plugins.registry, run.plugins.guess)
         request = request.model_copy(update={"proof_profile_id": profile.id})
     run.request = request.model_copy(update={"repro": request.repro or saved_repro(out, request)})
 
@@ -158,7 +160,7 @@ def _roll(
     purse = tab.purse(roll_id, "play", leaving=[judge.name for judge in judges])
     panel = Panel.live(judges, tab.purse(roll_id, "judges"))
     actor = run.plugins.player(run.request)
-    collector = Collector(stage, _assessor(run, stage, panel), actor, purse, say)
+    collector = Collector(stage, _assessor(run, stage, panel), actor, purse, say, run.broke)
     collector.assessor.gating.read_files()
     takes = _restarted(lambda: collector.collect(roll_id))
     say("judging")

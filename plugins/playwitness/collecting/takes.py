@@ -40,12 +40,16 @@ class Collector:
     actor: Actor
     purse: Purse
     say: Callable[[str], None]
+    broke: Broke | None = None
+    """A failure at load that has been met already."""
 
     def collect(self, roll_id: RollId) -> tuple[Take, ...]:
         request, profile = self.assessor.request, self.assessor.profile
         stage = replace(self.stage, seed=roll_seeds(request, roll_id)[0])
         first = request.viewport or profile.viewport
         main, side = (replace(stage, viewport=at) for at in (first, self.assessor.beside(first)))
+        if self.broke and self.broke.stage == main:
+            return (self._sealed(self.broke),)
         if side == main:
             return (self._take(main, roll_id),)
         with stage.allowance.threads(1) as pool:
