@@ -119,4 +119,4 @@ def test_a_game_that_crashes_while_its_board_is_tried_is_no_plugin_error(chromiu
 def guess(chromium, game):
     stage = Stage(chromium, take_snapshot(game), VirtualClock())
     request = request_for("play-loop", PLUGINS.registry)
-    return guess_profile(request, stage, PLUGINS.registry, PLUGINS.guess).id
+    return guess_profile(request, stage, PLUGINS.registry, PLUGINS.guess).profile.id

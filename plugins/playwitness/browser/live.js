@@ -5,7 +5,7 @@ import { installSeal } from "./scripts/seal.js";
 
 const DISPLAY_FRAME_MS = 50 / 3;
 
-/** The sealed browser has no frame-rate limit, so an animation loop would take a whole core. */
+/** Real frames come at no fixed rate, and an animation loop could take a whole core. */
 function paceFrames() {
   const wanted = new Map();
   let lastId = 0;

@@ -128,7 +128,7 @@ def _profile(
     if order.kind == "create":
         return next(each for each in registry.profiles if each.fallback)
     stage = Stage(browser, snapshot, settings.clock)
-    return guess_profile(request, stage, registry, checker.plugins.guess)
+    return guess_profile(request, stage, registry, checker.plugins.guess).profile
 
 
 def _locked(order: Order, files: Files, wanted: dict[str, str]) -> Files:
