@@ -12,8 +12,10 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, geometric_mean, median
+from typing import NamedTuple
 
 from benchmarks.baseline import (
     LOAD_SECONDS,
@@ -28,8 +30,12 @@ from playwitness.browser.session import Session
 from playwitness.evidence.snapshot import Snapshot, take_snapshot
 from playwitness_contracts.recording import DESKTOP, Viewport
 
-Timing = tuple[float, float]
-"""Seconds a step under `page.clock`, and under playwitness."""
+
+class Timing(NamedTuple):
+    theirs: float
+    ours: float
+    changed: float
+    """The share of steps that changed the picture. The others need no new screenshot."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,10 @@ class Game:
     root: Path | None = None
 
 
-def step_seconds(browser: SealedBrowser, snapshot: Snapshot, viewport: Viewport) -> float:
-    """The whole of a recorded step: the press is held across frames, and the text tap runs."""
+def step_seconds(
+    browser: SealedBrowser, snapshot: Snapshot, viewport: Viewport
+) -> tuple[float, float]:
+    """And the share that changed. The press is held across frames, and the text tap runs."""
     actions, seconds = inputs(viewport), []
     with browser.open(snapshot, viewport=viewport) as session:
         time.sleep(LOAD_SECONDS)
@@ -50,7 +58,8 @@ def step_seconds(browser: SealedBrowser, snapshot: Snapshot, viewport: Viewport)
             session.act(action)
             seconds.append(time.perf_counter() - began)
         check_advance(before, _evaluate(session, "__meter()"), len(actions))
-    return fmean(seconds[WARM_UP_STEPS:])
+    frames = [step.frame.hash for step in session.steps[WARM_UP_STEPS - 1 :]]
+    return fmean(seconds[WARM_UP_STEPS:]), fmean(a != b for a, b in pairwise(frames))
 
 
 def _evaluate(session: Session, expression: str) -> list[float]:
@@ -63,17 +72,17 @@ def measure(browser: SealedBrowser, game: Game, rounds: int) -> Timing:
     """The sides take turns, so that a change in the machine's load falls on both."""
     snapshot = take_snapshot(game.path, game.root)
     timings = [
-        (clock_step_seconds(snapshot, DESKTOP), step_seconds(browser, snapshot, DESKTOP))
+        (clock_step_seconds(snapshot, DESKTOP), *step_seconds(browser, snapshot, DESKTOP))
         for _ in range(rounds)
     ]
-    return median(theirs for theirs, _ in timings), median(ours for _, ours in timings)
+    return Timing(*map(median, zip(*timings, strict=True)))
 
 
 def print_row(name: str, timings: Sequence[Timing]) -> None:
-    theirs, ours = map(geometric_mean, zip(*timings, strict=True))
-    print(
-        f"{theirs * 1000:8.0f} ms {ours * 1000:8.0f} ms {theirs / ours:7.1f}x  {name}", flush=True
-    )
+    theirs = geometric_mean(each.theirs for each in timings)
+    ours = geometric_mean(each.ours for each in timings)
+    times = f"{theirs * 1000:8.0f} ms {ours * 1000:8.0f} ms {theirs / ours:7.1f}x"
+    print(f"{times} {fmean(each.changed for each in timings):8.0%}  {name}", flush=True)
 
 
 def _named(argument: str) -> Game:
@@ -104,7 +113,7 @@ def main() -> None:
 
 def run(games: Sequence[Game], rounds: int) -> None:
     by_kind: dict[str, list[Timing]] = defaultdict(list)
-    print(f"{'page.clock':>11} {'playwitness':>11} {'faster':>8}")
+    print(f"{'page.clock':>11} {'playwitness':>11} {'faster':>8} {'changed':>8}")
     with SealedBrowser() as browser:
         for game in games:
             by_kind[game.kind].append(measure(browser, game, rounds))
