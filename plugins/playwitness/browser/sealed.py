@@ -258,7 +258,7 @@ class SealedBrowser:
         except PlaywrightError as error:
             raise TesterError("environment_chrome_startup", _why_no_start(error.message)) from error
         self._tabs = tabs = Tabs(browser, is_driven=self._is_driven)
-        if not await tabs.can_draw():
+        if self._is_driven and not await tabs.can_draw():
             self._is_driven = False
             return await self._launch()
         self._meter = Meter(await _process_id(browser), self.vitals)

@@ -1,6 +1,7 @@
 """Tabs made ahead of need, and tabs kept for a scout's next try. Making one is most of a load."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 
@@ -14,6 +15,8 @@ from playwitness_contracts.recording import DESKTOP, Viewport
 
 Owner = tuple[Snapshot, Viewport]
 
+FIRST_FRAME_SECONDS = 15
+"""It takes 0.1 s. Giving up costs only speed."""
 MAX_WINDOW_SIZES = 3
 FOR_EVIDENCE = 5
 """A roll, its twin and a few controls. Their tabs are made as a scout leaves a core idle."""
@@ -33,13 +36,11 @@ class Tabs:
 
     async def can_draw(self) -> bool:
         """Only some builds take orders to draw. The tab that finds out is the first game's."""
-        try:
-            await (await self._prepare(DESKTOP, 1)[0]).display.refresh(draw=False)
-        except PlaywrightError as error:
-            if "beginFrame" not in error.message:
-                raise
-            return False
-        return True
+        with suppress(PlaywrightError, TimeoutError):
+            async with asyncio.timeout(FIRST_FRAME_SECONDS):
+                await (await self._prepare(DESKTOP, 1)[0]).display.refresh(draw=False)
+                return True
+        return False
 
     async def fresh(self, viewport: Viewport) -> Tab:
         """A tab in a context that nothing has used. There is always a next one on its way."""

@@ -18,4 +18,5 @@ def isolate() -> list[str]:
     places = [f"--config-file={HARNESS / 'isolation.ini'}", f"--rootdir={HARNESS}"]
     places += [f"--confcutdir={HARNESS}"]
     plugins = [*PLUGINS, *(f"no:{plugin}" for plugin in LITTERING)]
-    return ["--pyargs", BUILT_IN_TEST, *places, *(f"-p{plugin}" for plugin in plugins)]
+    # pytest's own tracebacks are slow to make, and a reject's is never shown.
+    return ["--pyargs", BUILT_IN_TEST, "--tb=native", *places, *(f"-p{plugin}" for plugin in plugins)]

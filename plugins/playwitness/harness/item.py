@@ -11,4 +11,4 @@ def test_playable(verdict: Result) -> None:
     if verdict.outcome == "inconclusive":
         pytest.xfail(headline(verdict))
     if not verdict.accepted:
-        pytest.fail(as_text(verdict), pytrace=False)
+        raise AssertionError(as_text(verdict))
