@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Not 3.15, for which onnxruntime has no build yet.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PAGE_SCRIPTS := plugins games/gem/*.js
 
@@ -8,8 +9,8 @@ setup: .venv/installed
 	@scripts/install-browser.sh $(BIN)/python
 	@scripts/install-allure.sh .venv
 
-.venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/installed: requirements.lock pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
@@ -38,5 +39,5 @@ schemas: .venv/installed
 
 # Needs uv. It keeps the versions that are already locked wherever it can.
 lock:
-	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version $(shell cat .python-version) \
 		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock

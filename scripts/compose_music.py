@@ -215,7 +215,8 @@ def in_a_room(loop: Samples, seconds: float) -> Samples:
     echo = np.random.default_rng(2).standard_normal((len(time), 2)) * 0.001 ** (time / seconds)
     echo = signal.sosfilt(signal.butter(1, 3000, fs=RATE, output="sos"), echo, axis=0)
     response = np.fft.rfft(echo / np.linalg.norm(echo, axis=0), len(loop), axis=0)
-    return loop + 0.25 * np.fft.irfft(np.fft.rfft(loop, axis=0) * response, len(loop), axis=0)
+    wet: Samples = np.fft.irfft(np.fft.rfft(loop, axis=0) * response, len(loop), axis=0)
+    return loop + 0.25 * wet
 
 
 def perform(piece: Piece, beats_per_bar: int, loop_ms: int) -> Samples:

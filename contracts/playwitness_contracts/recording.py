@@ -62,7 +62,7 @@ class TimeAdvance(Record):
     ok: Literal[True]
 
     @model_validator(mode="after")
-    def _every_frame_ran(self) -> "TimeAdvance":
+    def _every_frame_ran(self) -> TimeAdvance:
         if self.planned_frames != self.executed_frames:
             raise ValueError(f"ran {self.executed_frames} of {self.planned_frames} planned frames")
         return self

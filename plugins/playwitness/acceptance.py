@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from playwitness.actors.scout import Broke
 from playwitness.assessment import Assessor, RollId
@@ -41,8 +40,6 @@ HARMED = (
     f"The browser was killed or ran out of room each of the {BROWSERS} times that this game was "
     "played. Is the machine short of memory, or its temporary folder full?"
 )
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -136,7 +133,7 @@ def _play(
     return None
 
 
-def _restarted(work: Callable[[], T]) -> T:
+def _restarted[T](work: Callable[[], T]) -> T:
     try:
         return work()
     except TesterError as error:

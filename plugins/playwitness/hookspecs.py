@@ -4,8 +4,6 @@ A plugin is a module or object with `@hookimpl` functions, named in the `playwit
 group or in the `plugins` setting. No hook sets an outcome.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol

@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -46,8 +46,6 @@ BUILT_IN = ("playwitness.actors", "playwitness.judges")
 """The built-in profiles come by entry point, so that the core never names them."""
 
 DEFAULT_ACTOR = AcceptanceRequest.model_fields["actor"].default
-
-Named = TypeVar("Named", Actor, Judge | ModelJudge)
 
 
 class Plugins:
@@ -108,7 +106,7 @@ class Plugins:
                 moves = self._manager.hook.playwitness_compound_moves(request=request)
         return moves
 
-    def guess(self, trial: "Trial") -> str | None:
+    def guess(self, trial: Trial) -> str | None:
         from playwitness.actors.scout import Broke
 
         # The game may fail while a plugin tries it out, which is no fault of the plugin's.
@@ -139,10 +137,10 @@ class Plugins:
         run_id: str,
         request: AcceptanceRequest,
         registry: Registry,
-        panel: "Panel",
-        pictures: "Pictures",
-        snapshot: "Snapshot",
-    ) -> "Assessor":
+        panel: Panel,
+        pictures: Pictures,
+        snapshot: Snapshot,
+    ) -> Assessor:
         """With the gates and witnesses that the request's profile is due."""
         from playwitness.assessment import Assessor
         from playwitness.gating import Gating
@@ -158,16 +156,16 @@ class Plugins:
             run_id, request, registry, resolution, panel, gates, pictures, witnesses, gating
         )
 
-    def feedback(self, evidence: "Evidence") -> list[str]:
+    def feedback(self, evidence: Evidence) -> list[str]:
         return self._contributed("playwitness_feedback", evidence=evidence)
 
     def findings(self, case: Case) -> list[Finding]:
         return self._contributed("playwitness_findings", case=case)
 
-    def figures(self, evidence: "Evidence") -> list[Figure]:
+    def figures(self, evidence: Evidence) -> list[Figure]:
         return self._contributed("playwitness_figures", evidence=evidence)
 
-    def audit(self, evidence: "Evidence") -> dict[str, str]:
+    def audit(self, evidence: Evidence) -> dict[str, str]:
         if evidence.playtest.request.solver == "off":
             return {}
         with _blaming("A plugin's playwitness_audit"):
@@ -210,7 +208,9 @@ def _load(name: str) -> object:
     return importlib.import_module(name)
 
 
-def _named(kind: str, name: str, offered: Sequence[Named]) -> Named:
+def _named[Named: (Actor, Judge | ModelJudge)](
+    kind: str, name: str, offered: Sequence[Named]
+) -> Named:
     matches = [each for each in offered if each.name == name]
     if len(matches) == 1:
         return matches[0]

@@ -217,6 +217,6 @@ def _stripped(run_dir: Path) -> str | None:
         record = decode_json(
             {DECISION: path.read_bytes() if path.is_file() else b""}, DECISION, dict
         )
-    except (OSError, BrokenEvidence):
+    except OSError, BrokenEvidence:
         return None
     return next((field for field in NEVER_ABSENT if not resolve_pointer(record, field, None)), None)

@@ -136,7 +136,7 @@ def _strays(apart: Any, models: list[int]) -> Any:
 def _groups(looks: Looks, tolerance: Tolerance, frames: int) -> list[Any]:
     left, groups = np.arange(len(looks)), list[Any]()
     while len(left) and len(groups) < MAX_LOOKS + frames:
-        apart = Model(looks, left[0], tolerance).distances(looks, left)
+        apart = Model(looks, int(left[0]), tolerance).distances(looks, left)
         near = apart <= CONFIG.same
         near[0] = True
         if (apart[~near] < 2 * CONFIG.distinct).any():

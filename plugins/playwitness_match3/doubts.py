@@ -45,6 +45,6 @@ def _crowded(labels: Any) -> set[int]:
     """A lax comparison can join two kinds. The class is then large, and has runs."""
     board: Classes = [[str(n) if n >= 0 else None for n in row] for row in labels.tolist()]
     sizes = np.bincount(labels[labels >= 0])
-    others = (sizes.sum() - sizes) / max(np.count_nonzero(sizes) - 1, 1)
+    others = (sizes.sum() - sizes) / max(int(np.count_nonzero(sizes)) - 1, 1)
     in_runs = {int(run.class_id) for run in runs(board)}
     return {n for n in in_runs if sizes[n] > CONFIG.crowded_share * others[n]}

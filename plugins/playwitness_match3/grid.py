@@ -37,7 +37,7 @@ class Grid:
     def bounds(self) -> Box:
         return self._span(0, 0, self.rows, self.columns)
 
-    def part(self, row: float, column: float, rows: int, columns: int) -> "Grid":
+    def part(self, row: float, column: float, rows: int, columns: int) -> Grid:
         """The same lattice from another first cell, which may lie outside this grid."""
         left, top = self.left + column * self.cell_width, self.top + row * self.cell_height
         return Grid(rows, columns, left, top, self.cell_width, self.cell_height)

@@ -91,7 +91,7 @@ class Looks:
         alike = unlike.sum(axis=(2, 3)) < both.sum(axis=(2, 3)) / 4
         return bool((alike.sum(axis=1) > 1).sum() > len(cells) / 2)
 
-    def silhouettes(self, cells: list[int]) -> "Looks":
+    def silhouettes(self, cells: list[int]) -> Looks:
         """Every cell in black and white: black where it has the colour of these pieces."""
         colour = np.median(self.pixels[cells][~self._backdrop[cells]], axis=0)
         other = widest(abs(self.cells - colour.astype(np.int16))) > CONFIG.distinct

@@ -37,7 +37,7 @@ def motion_findings(case: Case) -> list[Finding]:
     return list(motion.findings()) if motion else []
 
 
-def _motion(case: Case) -> "Motion | None":
+def _motion(case: Case) -> Motion | None:
     take, sight = case.reading.take, Sight(case.pictures)
     subject = None if take.recurrence else Subject.of(sight, take.recording)
     whole = {name: run for name, run in take.side_runs.items() if not run.faults}

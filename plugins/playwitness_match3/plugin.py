@@ -1,7 +1,5 @@
 """The hooks. Each imports what it needs, so that loading the plugin does not load OpenCV."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING

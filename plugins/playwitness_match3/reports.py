@@ -83,6 +83,6 @@ def _cells(listed: Any) -> list[Position]:
     """Empty unless it is a list of `{row, column}`."""
     try:
         cells = [(each["row"], each["column"]) for each in listed]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return []
     return cells if all(type(n) is int for cell in cells for n in cell) else []

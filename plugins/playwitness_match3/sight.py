@@ -1,7 +1,7 @@
 """The reader, applied to a run's frames. Play, proof and review all read each frame only once."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +15,6 @@ from playwitness_match3.lattice import find_grid
 from playwitness_match3.reader import Projection, read_together
 
 Identity = Literal["equivalent", "changed", "indeterminate"]
-T = TypeVar("T")
 
 MAX_STANDING_HOLES = 0.1
 """Of the cells. A game that fails to refill a few can still be tried on its other rules."""
@@ -85,7 +84,7 @@ class Sight:
         crop = window(grid.bounds)
         return a == b or np.array_equal(self.pictures.image(a)[crop], self.pictures.image(b)[crop])
 
-    def _once(self, key: Hashable, reading: Callable[[], T]) -> T:
+    def _once[T](self, key: Hashable, reading: Callable[[], T]) -> T:
         if key not in self._readings:
             self._readings[key] = reading()
         found: T = self._readings[key]

@@ -23,13 +23,13 @@ Axis = Literal["row", "column"]
 class Run:
     axis: Axis
     class_id: str
-    cells: tuple["Position", ...]
+    cells: tuple[Position, ...]
 
 
 @dataclass(frozen=True)
 class Swap:
     candidate_id: str
-    pair: tuple["Position", "Position"]
+    pair: tuple[Position, Position]
     """Sorted by row, then column."""
     classes: tuple[str, str]
     """Of the pair, before the swap."""
@@ -80,7 +80,7 @@ def legal_swaps(classes: Classes) -> tuple[Swap, ...]:
     return tuple(swaps)
 
 
-def swap_set(projection: "Projection") -> SwapSet:
+def swap_set(projection: Projection) -> SwapSet:
     """A board that is not resolved offers no swap."""
     if projection.status != "resolved":
         return SwapSet(projection.hash, "indeterminate", (), ())
@@ -89,7 +89,7 @@ def swap_set(projection: "Projection") -> SwapSet:
     return SwapSet(projection.hash, "resolved" if swaps else "no_candidate", before, swaps)
 
 
-def _neighbours(classes: Classes) -> Iterator[tuple["Position", "Position"]]:
+def _neighbours(classes: Classes) -> Iterator[tuple[Position, Position]]:
     for row, line in enumerate(classes):
         for column in range(len(line)):
             if column + 1 < len(line):
@@ -105,7 +105,7 @@ def _runs_in(classes: Classes, rows: range, columns: range) -> Iterator[Run]:
         yield from _runs_along(classes, "column", [(n, column) for n in range(len(classes))])
 
 
-def _runs_along(classes: Classes, axis: Axis, line: Sequence["Position"]) -> Iterator[Run]:
+def _runs_along(classes: Classes, axis: Axis, line: Sequence[Position]) -> Iterator[Run]:
     for class_id, group in groupby(line, lambda cell: classes[cell[0]][cell[1]]):
         if class_id is not None and len(cells := tuple(group)) >= MIN_RUN:
             yield Run(axis, class_id, cells)

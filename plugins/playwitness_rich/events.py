@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -136,24 +136,21 @@ SHAPES: dict[str, type[Payload]] = {
 MOVES = (ItemBought, ItemsMerged, OrderFilled)
 """What a player brings about."""
 
-Kind = TypeVar("Kind", bound=Payload)
-Kind_co = TypeVar("Kind_co", bound=Payload, covariant=True)
-
 
 @dataclass(frozen=True)
-class Heard(Generic[Kind_co]):
-    event: Kind_co
+class Heard[Kind: Payload]:
+    event: Kind
     at: int
     """The index of the action in whose interval it came."""
     cause: int | None = None
     """The index of the input that it is attributed to. Only the roll itself has any."""
 
 
-def of_kind(heard: Iterable[Heard[Payload]], kind: type[Kind]) -> list[Heard[Kind]]:
+def of_kind[Kind: Payload](heard: Iterable[Heard[Payload]], kind: type[Kind]) -> list[Heard[Kind]]:
     return [Heard(h.event, h.at, h.cause) for h in heard if isinstance(h.event, kind)]
 
 
-def by_input(heard: Iterable[Heard[Payload]], kind: type[Kind]) -> list[Heard[Kind]]:
+def by_input[Kind: Payload](heard: Iterable[Heard[Payload]], kind: type[Kind]) -> list[Heard[Kind]]:
     return [each for each in of_kind(heard, kind) if each.cause is not None]
 
 

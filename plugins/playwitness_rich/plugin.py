@@ -1,7 +1,5 @@
 """The hooks. Each imports what it needs, so that loading the plugin loads no library."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from playwitness.browser.display import Display, DrivenDisplay
+from playwitness.browser.sampling import Study
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.browser.tab import Tab
 from playwitness.vision.pictures import Pictures
@@ -63,6 +64,18 @@ def test_both_displays_give_the_same_play(chromium, undriven, viewport):
     driven, free = (play(each, game, *actions, viewport=viewport) for each in (chromium, undriven))
     assert len({frame.hash for frame in driven.frames}) > 2
     assert (driven.frames, driven.steps) == (free.frames, free.steps)
+
+
+def test_both_displays_draw_every_pixel_of_a_closer_look(chromium, undriven):
+    game = page("Fine print", "onclick = (e) => say(e.clientX)")
+    looks = []
+    for browser in (chromium, undriven):
+        pictures = Pictures()
+        recording = play(browser, game, TAP, pictures=pictures, study=Study(scale=2))
+        assert said(*recording.steps) == [TAP.x]
+        looks.append(pixels(pictures, recording.frames[-1]))
+    assert looks[0].shape[:2] == (2 * SMALL.height, 2 * SMALL.width)
+    assert (looks[0] == looks[1]).all()
 
 
 @pytest.mark.parametrize("name", AT_A_FRAME)

@@ -84,7 +84,7 @@ def test_the_listeners_hear_an_unsealed_browser(listeners, monkeypatch):
     monkeypatch.setattr("playwitness.browser.driver.page_script", lambda *_: "")
     snapshot = page(script=f"onload = () => setTimeout(() => {{ {tries(listeners)} }}, 50)")
     with sealed.SealedBrowser() as browser, browser._blank(snapshot, 1, SMALL, None, None) as open_:
-        open_.boot_plain()
+        open_.boot_plain(until=lambda _: False)
         assert heard(listeners, PATIENCE_SECONDS) == set(CHANNELS)
 
 

@@ -21,7 +21,7 @@ MAX_TWIN_READS = 4
 class Line:
     scout: Scout
     turns: tuple[Turn, ...]
-    idle: "Line | None" = None
+    idle: Line | None = None
     """In real time: the play with no input."""
     style: Style | None = None
     progress: tuple[Probe, ...] = ()

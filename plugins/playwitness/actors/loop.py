@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise, starmap
 
 from playwitness.actors.best import Attempt, Best
 from playwitness.actors.boards import find_board
@@ -107,7 +108,7 @@ def _is_lively(trial: Trial) -> bool:
     trial.close()
     turns = trial.turns[-LIVELY_WAITS:]
     buttons = {tuple((each.box, each.looks) for each in turn.hints.controls) for turn in turns}
-    darts = sum(map(anything_darts, turns, turns[1:])) if turns[-1].hints.canvases else 0
+    darts = sum(starmap(anything_darts, pairwise(turns))) if turns[-1].hints.canvases else 0
     return len(buttons) > 2 or darts > 2
 
 

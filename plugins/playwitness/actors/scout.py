@@ -91,7 +91,7 @@ class Scout:
     def has_budget(self) -> bool:
         return self.spent < self.request.max_actions
 
-    def trial(self, turns: Sequence[Turn] = (), stage: Stage | None = None) -> "Trial":
+    def trial(self, turns: Sequence[Turn] = (), stage: Stage | None = None) -> Trial:
         """A fresh page, brought back by replay to where these turns led."""
         return Trial(self, stage or self.stage, turns)
 
@@ -180,7 +180,7 @@ class Trial:
                 None,
             )
 
-    def back_to(self, turns: Sequence[Turn]) -> "Trial":
+    def back_to(self, turns: Sequence[Turn]) -> Trial:
         """Close this page, and open another where these turns led."""
         self.close()
         return self.scout.trial(turns, self.stage)

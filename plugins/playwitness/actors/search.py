@@ -55,7 +55,7 @@ class Node:
     standing: Standing
     view: View
     state: Hashable
-    parent: "Node | None" = None
+    parent: Node | None = None
     move: Move | None = None
     returns: float = 0
     moves_since_gain: int = 0
@@ -63,7 +63,7 @@ class Node:
     """Some part of the game's state has a value that it never had before."""
 
     @property
-    def anchor(self) -> "Node":
+    def anchor(self) -> Node:
         """Where this state was entered, before the moves that changed nothing."""
         node = self
         while node.parent and node.parent.state == node.state:

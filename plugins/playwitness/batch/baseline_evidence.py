@@ -94,7 +94,7 @@ def _parents(results: Sequence[Result]) -> Iterator[Result]:
 def _decision(run_dir: Path) -> Playtest | None:
     try:
         return Playtest.model_validate_json((run_dir / DECISION).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

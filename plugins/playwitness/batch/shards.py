@@ -25,7 +25,7 @@ SHARD_FILE = "shard.json"
 MAY_DIFFER = {"out", "root", "lock", "plugins", "profiles", "resume", "allow_inconclusive"}
 
 
-def shard_record(shard: Shard, ids: Sequence[str], checker: "Checker") -> ShardRecord:
+def shard_record(shard: Shard, ids: Sequence[str], checker: Checker) -> ShardRecord:
     settings = checker.settings
     # Paths differ between machines, so the files that they name count by their content.
     shared = settings.model_dump(mode="json", exclude=MAY_DIFFER | NOT_OF_A_CHECK)

@@ -7,11 +7,10 @@ is. Both displays give the same pictures.
 import asyncio
 import base64
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
-T = TypeVar("T")
 Send = Callable[..., Awaitable[dict[str, Any]]]
 
 FRAME_SECONDS = 1 / 60
@@ -43,7 +42,7 @@ class Display:
     async def clear(self) -> None:
         """Before another document is loaded."""
 
-    async def running(self, work: Awaitable[T], pause: float = FRAME_SECONDS) -> T:
+    async def running[T](self, work: Awaitable[T], pause: float = FRAME_SECONDS) -> T:
         """Frames come for as long as the work takes."""
         return await work
 
@@ -101,7 +100,7 @@ class DrivenDisplay(Display):
             await asyncio.wait(self._pending)
         self._picture = None
 
-    async def running(self, work: Awaitable[T], pause: float = FRAME_SECONDS) -> T:
+    async def running[T](self, work: Awaitable[T], pause: float = FRAME_SECONDS) -> T:
         task = asyncio.ensure_future(work)
         try:
             while not (await asyncio.wait((task,), timeout=pause))[0]:

@@ -4,13 +4,11 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
 from playwitness_contracts.verdict import TesterError
-
-T = TypeVar("T")
 
 CLOSING_SECONDS = 10
 """Each stage of closing takes under a second."""
@@ -24,7 +22,7 @@ class PrivateLoop:
         self._thread.start()
         self.failures = 0
 
-    def run(self, work: Coroutine[Any, Any, T]) -> T:
+    def run[T](self, work: Coroutine[Any, Any, T]) -> T:
         """Any number of threads may wait here at once."""
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
@@ -54,7 +52,7 @@ def _unless_abandoned(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) 
         loop.default_exception_handler(context)
 
 
-async def within(seconds: float, work: Awaitable[T], subtype: str, what: str) -> T:
+async def within[T](seconds: float, work: Awaitable[T], subtype: str, what: str) -> T:
     try:
         return await asyncio.wait_for(work, seconds)
     except TimeoutError:

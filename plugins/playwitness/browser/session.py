@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from playwitness.browser import limits
 from playwitness.browser.driver import Driver, View
@@ -49,8 +49,6 @@ FONT_NEEDS = {
     "CJK font": (re.compile("[\u3040-\u30ff\u4e00-\u9fff]"), "\u6c38"),
 }
 """The characters that need each font, and one that every such font has."""
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -287,7 +285,7 @@ class Session:
             return report
         return {}
 
-    def _watched(self, work: Coroutine[Any, Any, T]) -> T:
+    def _watched[T](self, work: Coroutine[Any, Any, T]) -> T:
         try:
             result = self._loop.run(self._driver.watchdog.watch(work))
         except PageLost as lost:

@@ -61,7 +61,7 @@ class Tab:
     @classmethod
     async def create(
         cls, browser: Browser, viewport: Viewport, display: Callable[[Send], Display]
-    ) -> "Tab":
+    ) -> Tab:
         began = time.monotonic()
         context = await browser.new_context(
             viewport={"width": viewport.width, "height": viewport.height},
@@ -144,8 +144,11 @@ class Tab:
 
     async def set_scale(self, scale: int) -> None:
         width, height = self._viewport.width, self._viewport.height
+        # Without this, a frame that is drawn on order has one pixel for each CSS pixel.
+        whole = {"viewport": {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}}
         await self.send(
             "Emulation.setDeviceMetricsOverride",
+            **(whole if scale != 1 else {}),
             **{"width": width, "height": height, "screenWidth": width, "screenHeight": height},
             deviceScaleFactor=scale,
             mobile=False,

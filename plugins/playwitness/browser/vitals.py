@@ -74,7 +74,7 @@ class Vitals:
         before = self._services
         try:
             self._services = await asyncio.wait_for(_services(protocol), ANSWER_SECONDS)
-        except (PlaywrightError, TimeoutError):
+        except PlaywrightError, TimeoutError:
             return False
         return before <= self._services and has_room()
 

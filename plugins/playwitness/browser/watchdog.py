@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from playwitness.browser import limits
 from playwitness.browser.faults import located
@@ -25,8 +25,6 @@ STALL_SECONDS = 120
 """The backstop for a page that neither answers nor computes."""
 POLL_SECONDS = 0.25
 PAUSE_SECONDS = 5
-
-T = TypeVar("T")
 
 
 class PageLost(Exception):
@@ -74,7 +72,7 @@ class Watchdog:
         self._counts[limit] += 1
         self._tab.keep_within(limit, self._counts[limit])
 
-    async def watch(self, work: Coroutine[Any, Any, T]) -> T:
+    async def watch[T](self, work: Coroutine[Any, Any, T]) -> T:
         """One step, or a look at the page."""
         self.answered()
         self._counts.clear()

@@ -79,7 +79,7 @@ def _is_output(path: Path) -> bool:
     return path.name == RESULTS_FILE or (path / RESULTS_FILE).is_file()
 
 
-def _recorded(written: Sequence[Path], games: "Sequence[Game]") -> "list[Result]":
+def _recorded(written: Sequence[Path], games: Sequence[Game]) -> list[Result]:
     """Beside an output folder, a manifest only adds its columns to the games played there."""
     from playwitness.batch.results import read_results
 

@@ -40,7 +40,7 @@ def converge(
     raise typer.Exit(EXIT_STATUS["usage"] if decided.exit == "refused" else 0)
 
 
-def _show(decided: "Convergence", as_json: bool) -> None:
+def _show(decided: Convergence, as_json: bool) -> None:
     from playwitness.harness.wording import printable
 
     if as_json:
@@ -55,7 +55,7 @@ def _show(decided: "Convergence", as_json: bool) -> None:
             print(f"  {label:<20}{figure}")
 
 
-def _rows(figures: "RoundFigures") -> Iterator[tuple[str, str]]:
+def _rows(figures: RoundFigures) -> Iterator[tuple[str, str]]:
     yield "pass rate", f"{figures.pass_rate:.0%} of {figures.games} games"
     for by, counts in ("round", figures.failures_by_round), ("system", figures.failures_by_system):
         if counts:

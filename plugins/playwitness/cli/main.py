@@ -236,7 +236,7 @@ def init(
     _say(f"To check it: playwitness check {folder}")
 
 
-def _plugins(config: Path | None) -> "Plugins":
+def _plugins(config: Path | None) -> Plugins:
     from playwitness.intake.settings import load_settings
     from playwitness.plugins import Plugins
 

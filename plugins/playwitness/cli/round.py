@@ -83,7 +83,7 @@ def one_round(
     _tell(f"Next: playwitness converge {ledger}")
 
 
-def _show(record: "RunRecord", as_json: bool) -> None:
+def _show(record: RunRecord, as_json: bool) -> None:
     from playwitness.batch.ledger_lines import as_line
     from playwitness.harness.wording import printable, shown
 

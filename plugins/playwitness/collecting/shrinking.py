@@ -1,15 +1,12 @@
 """Makes a failing list of actions as short as it can be while it fails in the same way."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
-T = TypeVar("T")
-
-Fails = Callable[[Sequence[T]], int | None]
+type Fails[T] = Callable[[Sequence[T]], int | None]
 """Plays the actions. If the failure recurs, says how many of them that took."""
 
 
-def shrink(actions: Sequence[T], fails: Fails[T], tries: int, idle: T) -> list[T]:
+def shrink[T](actions: Sequence[T], fails: Fails[T], tries: int, idle: T) -> list[T]:
     """Shorter is simpler, and then more `idle`. Every list that is kept has been seen to fail."""
     best = list(actions)
     tried: list[list[T]] = []

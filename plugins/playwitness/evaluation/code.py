@@ -30,7 +30,7 @@ def git_state() -> tuple[str | None, bool | None]:
     """The head of the current folder's repository, and whether it has uncommitted changes."""
     try:
         return _git("rev-parse", "HEAD"), bool(_git("status", "--porcelain"))
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return None, None
 
 

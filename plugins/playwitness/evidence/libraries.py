@@ -63,7 +63,7 @@ class Libraries:
     def missed(self) -> tuple[str, ...]:
         return tuple(url for url, each in self._asked() if each is None)
 
-    def asked_like(self, played: "Libraries") -> "Libraries":
+    def asked_like(self, played: Libraries) -> Libraries:
         copy = Libraries(self._find, self.hosts)
         for url, _ in (*self._asked(), *played._asked()):
             copy.read(url)

@@ -58,7 +58,7 @@ class Folder:
         return stat.S_ISDIR(self._entry(name).st_mode)
 
     @contextmanager
-    def enter(self, name: str) -> Iterator["Folder"]:
+    def enter(self, name: str) -> Iterator[Folder]:
         seen = self._entry(name)
         if not HAS_OPENAT:
             yield Folder(self.path / name)

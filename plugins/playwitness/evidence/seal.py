@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
@@ -16,8 +16,6 @@ from playwitness_contracts.verdict import TesterError
 
 SEAL = "seal.json"
 FORMAT_VERSION: Final = "run-folder-1"
-
-T = TypeVar("T")
 
 
 class BrokenEvidence(TesterError):
@@ -44,7 +42,7 @@ def need(files: Mapping[str, bytes], name: str) -> bytes:
     return files[name]
 
 
-def decode_json(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
+def decode_json[T](files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
     try:
         return TypeAdapter(shape).validate_python(json.loads(need(files, name)))
     except ValidationError as error:

@@ -90,7 +90,7 @@ class Snapshot:
         """The artifact hash before the game asked for anything."""
         return hash_files(self._opening)
 
-    def asked_like(self, played: "Snapshot") -> "Snapshot":
+    def asked_like(self, played: Snapshot) -> Snapshot:
         """A copy that has been asked for all that `played` was, so that their hashes compare."""
         libraries = self.libraries.asked_like(played.libraries)
         copy = Snapshot(self.files, self.entry, self._fetch, libraries, self.missed)

@@ -1,7 +1,5 @@
 """The fixtures. The built-in test uses them too, so overriding one changes it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 

@@ -19,4 +19,10 @@ def isolate() -> list[str]:
     places += [f"--confcutdir={HARNESS}"]
     plugins = [*PLUGINS, *(f"no:{plugin}" for plugin in LITTERING)]
     # pytest's own tracebacks are slow to make, and a reject's is never shown.
-    return ["--pyargs", BUILT_IN_TEST, "--tb=native", *places, *(f"-p{plugin}" for plugin in plugins)]
+    return [
+        "--pyargs",
+        BUILT_IN_TEST,
+        "--tb=native",
+        *places,
+        *(f"-p{plugin}" for plugin in plugins),
+    ]

@@ -1,7 +1,5 @@
 """A result in words, the same for pytest, Allure and the command line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 from pydantic_core import ErrorDetails
@@ -31,8 +31,6 @@ IN_PLAIN_WORDS = {
 }
 """Where pydantic speaks of Python."""
 
-Parsed = TypeVar("Parsed", bound=Record)
-
 
 def read_toml(data: bytes, where: str) -> dict[str, Any]:
     try:
@@ -41,7 +39,7 @@ def read_toml(data: bytes, where: str) -> dict[str, Any]:
         raise UsageError(f"{where} {error}.") from error
 
 
-def validated(model: type[Parsed], values: dict[str, Any], where: str) -> Parsed:
+def validated[Parsed: Record](model: type[Parsed], values: dict[str, Any], where: str) -> Parsed:
     try:
         return model.model_validate(values)
     except ValidationError as error:

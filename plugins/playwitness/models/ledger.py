@@ -183,7 +183,7 @@ class FileLedger:
                 break
             try:
                 self._tally.add(Entry.model_validate_json(line))
-            except (ValidationError, KeyError):
+            except ValidationError, KeyError:
                 return damaged
             self._offset += len(line)
         return None

@@ -72,7 +72,7 @@ class Purse:
             raise TesterError("budget_unavailable", printable(reason))
         return self.models[name]
 
-    def _run(self, callers: list["Caller"]) -> list[Call]:
+    def _run(self, callers: list[Caller]) -> list[Call]:
         try:
             for caller in callers:
                 caller.prepare()

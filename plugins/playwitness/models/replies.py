@@ -58,7 +58,7 @@ def read_reply(config: ModelConfig, key: Key | None, response: Response) -> Repl
     raw = (response.body or b"").decode(errors="replace")
     try:
         body = json.loads(raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         body = None
     said = _anthropic_message(body) if config.api == "anthropic" else _openai_message(body)
     # Joining text blocks could put a key together again.

@@ -85,7 +85,7 @@ def _has_required_paths(payload: dict[str, Any], adapter: Adapter) -> bool:
 def _payload(emission: Emission) -> dict[str, Any] | None:
     try:
         payload = json.loads(emission.payload_canonical)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return payload if isinstance(payload, dict) else None
 

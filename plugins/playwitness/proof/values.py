@@ -80,7 +80,7 @@ def same(left: Any, right: Any) -> bool:
     if isinstance(left, dict):
         return all(same(value, right[key]) for key, value in left.items())
     if isinstance(left, list):
-        return all(map(same, left, right))
+        return all(map(same, left, right, strict=True))
     return isinstance(left, bool) == isinstance(right, bool)
 
 

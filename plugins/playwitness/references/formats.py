@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -24,8 +23,6 @@ MAX_RECORD_BYTES = 64 * 2**20
 """Half of a run's room, so that no record can crowd out a second."""
 MAX_RUN_BYTES = 128 * 2**20
 """All that a writer is given is held in memory, like a game's snapshot."""
-
-Parsed = TypeVar("Parsed", bound=Record)
 
 
 def parse_registry(data: bytes, path: str) -> Registry:
@@ -57,7 +54,7 @@ def total_size(entries: Sequence[Entry]) -> int:
     return sum(entry.size for entry in entries)
 
 
-def _parse(model: type[Parsed], data: bytes, path: str) -> Parsed:
+def _parse[Parsed: Record](model: type[Parsed], data: bytes, path: str) -> Parsed:
     try:
         return model.model_validate_json(data.decode("utf-8-sig"))
     except UnicodeDecodeError:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TypeVar
 
 from playwitness.evidence.safe_read import Folder, Kind, Unreadable
 from playwitness.evidence.snapshot import MAX_DEPTH, read_folder
@@ -21,8 +20,6 @@ CODES: dict[Kind, Code] = {
     "oversize": "reference_oversize",
     "changed": "reference_changed_during_read",
 }
-
-Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ class TrustedRoot:
         """A game's files, as its snapshot has them."""
         return self._at(path, _read_game)
 
-    def _at(self, path: str, read: Callable[[Folder, str], Found]) -> Found:
+    def _at[Found](self, path: str, read: Callable[[Folder, str], Found]) -> Found:
         check_path(path)
         try:
             try:
@@ -55,7 +52,7 @@ class TrustedRoot:
             where = error.path.relative_to(self.path).as_posix()
             raise Refusal(CODES[error.kind], error.why, where) from None
 
-    def _walk(self, path: str, read: Callable[[Folder, str], Found]) -> Found:
+    def _walk[Found](self, path: str, read: Callable[[Folder, str], Found]) -> Found:
         *parents, name = path.split("/")
         folder = Folder(self.path.parent)
         with ExitStack() as stack:

@@ -18,7 +18,7 @@ ALLURE_VERSION = "3.18.0"
 """What `make setup` installs and the tests run."""
 ALLURE_VARIABLE = "PLAYWITNESS_ALLURE"
 HOW_TO_GET = (
-    f"With Node.js 20 or later, run: npm install --global allure@{ALLURE_VERSION} "
+    f"With Node.js 26 or later, run: npm install --global allure@{ALLURE_VERSION} "
     f"(it needs no Java). {ALLURE_VARIABLE} can name a copy that is not on PATH."
 )
 RESULT_FILES = "*-result.json"

@@ -40,7 +40,7 @@ def render(page: str, **values: object) -> str:
     return _template(page).render(values, script=script, style=style, policy=POLICY.format(digest))
 
 
-def _template(page: str) -> "Template":
+def _template(page: str) -> Template:
     return _environment().get_template(f"{page}.html.jinja")
 
 
@@ -56,7 +56,7 @@ def _legible(value: object) -> object:
 
 
 @cache
-def _environment() -> "Environment":
+def _environment() -> Environment:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

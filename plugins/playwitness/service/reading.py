@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 
+from playwitness_contracts.record import Record
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
 from playwitness.evidence.folder import MAX_NAME_CHARS
 from playwitness.intake.errors import UsageError
-from playwitness.intake.typed import Parsed, validated
+from playwitness.intake.typed import validated
 from playwitness.service.jobs import job_id_for
 from playwitness.service.refusal import Refusal
 from playwitness.service.uploads import Upload
@@ -53,7 +54,9 @@ def refuse_query(request: Request) -> None:
 
 
 @asynccontextmanager
-async def form_of(request: Request, shape: type[Parsed]) -> AsyncIterator[tuple[Parsed, Upload]]:
+async def form_of[Parsed: Record](
+    request: Request, shape: type[Parsed]
+) -> AsyncIterator[tuple[Parsed, Upload]]:
     async with request.form(max_files=1, max_fields=MAX_FIELDS) as form:
         fields = dict(form)
         if len(fields) < len(form.multi_items()):
@@ -63,7 +66,7 @@ async def form_of(request: Request, shape: type[Parsed]) -> AsyncIterator[tuple[
         yield validated(shape, fields, WHERE), Upload(file.filename or "", file.file)
 
 
-async def json_of(request: Request, shape: type[Parsed]) -> Parsed:
+async def json_of[Parsed: Record](request: Request, shape: type[Parsed]) -> Parsed:
     body = await request.body()
     if len(body) > MAX_JSON_BYTES:
         raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The JSON is too long. Cut the brief.")

@@ -4,8 +4,6 @@ The models run directly on onnxruntime: nothing can be downloaded, and a short c
 to the length of a long one.
 """
 
-from __future__ import annotations
-
 import hashlib
 import math
 import os

@@ -37,7 +37,7 @@ class Command:
         """Only the shell can tell what a command line needs."""
 
     @contextmanager
-    def thread(self, workspace: Path, instructions: str) -> Iterator["_Thread"]:
+    def thread(self, workspace: Path, instructions: str) -> Iterator[_Thread]:
         yield _Thread(self._command, workspace, instructions, self._withheld)
 
 

@@ -67,7 +67,7 @@ class Bodies:
 
     def travelled(self, image: Image, group: Mapping[Position, Token], way: Position) -> int | None:
         """How many pixels these pieces have gone together, along so many rows or columns."""
-        length, (down, across) = PITCH * max(map(abs, way)), np.sign(way)
+        length, (down, across) = PITCH * max(map(abs, way)), np.sign(way).tolist()
         # Pieces of one kind stand a cell apart, so where two places fit alike, an end is believed.
         steps = [length, *range(length)]
         fits = [self._match(image, group, (n * down, n * across), MOVING_TOLERANCE) for n in steps]

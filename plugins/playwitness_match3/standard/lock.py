@@ -34,7 +34,7 @@ class LockProbe:
         self._open_at = swap.duration_ms + HEARD_BY_MS
 
     @classmethod
-    def of(cls, roll: Recording, swaps: Sequence[Swap]) -> "LockProbe | None":
+    def of(cls, roll: Recording, swaps: Sequence[Swap]) -> LockProbe | None:
         """On the first valid swap after which play goes on."""
         fitting = (s for s in swaps if s.rounds and not s.payloads("goal-reached"))
         return next((cls(roll, swap) for swap in fitting), None)

@@ -112,7 +112,7 @@ class Watched:
     pictures: Pictures
 
     @classmethod
-    def of(cls, swap: Swap, looks: Looks, pictures: Pictures) -> "Watched":
+    def of(cls, swap: Swap, looks: Looks, pictures: Pictures) -> Watched:
         own = {ms: look for (action, ms), look in looks.items() if action == swap.move.commit}
         return cls(swap, looks[swap.move.start, 0].report, own, pictures)
 

@@ -68,7 +68,7 @@ class Plays:
     unproven: Mapping[str, str]
 
     @classmethod
-    def of(cls, case: Case, unproven: Mapping[str, str]) -> "Plays | None":
+    def of(cls, case: Case, unproven: Mapping[str, str]) -> Plays | None:
         heard = list(heard_in_roll(case.reading, case.reporter.profile))
         return cls(case, heard, unproven) if of_kind(heard, RoundStarted) else None
 

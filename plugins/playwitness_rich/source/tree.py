@@ -1,15 +1,10 @@
 """JavaScript as a plain tree, without comments or parentheses. Nothing here recurses."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import tree_sitter
 import tree_sitter_javascript
-
-T = TypeVar("T")
 
 FUNCTIONS = frozenset(
     {
@@ -138,7 +133,7 @@ def _first_error(raw: tree_sitter.Node) -> int:
     return raw.start_byte
 
 
-def reach(
+def reach[T](
     starts: Iterable[T], following: Callable[[T], Iterable[T]], seen: set[T] | None = None
 ) -> Iterator[T]:
     """Each thing once, depth first. Walks that share `seen` are linear together."""

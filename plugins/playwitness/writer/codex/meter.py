@@ -26,7 +26,7 @@ class Meter:
                 cache_read_tokens=read,
                 cache_write_tokens=written,
             )
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise failure("garbled") from None
 
     def exceeds(self, funds: Decimal) -> bool:

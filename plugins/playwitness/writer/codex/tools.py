@@ -52,7 +52,7 @@ def confined(workspace: Path, name: str, *, to_read: bool = False) -> Path:
     try:
         path = (workspace / name).resolve()
         parts = path.relative_to(workspace).parts
-    except (ValueError, RuntimeError, OSError):
+    except ValueError, RuntimeError, OSError:
         raise Refusal("That path is not inside the game's folder.") from None
     is_screenshot = to_read and parts[:1] == (STATE,) and path.suffix == ".png"
     if any(map(_is_private, parts)) and not is_screenshot:

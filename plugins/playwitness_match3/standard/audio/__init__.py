@@ -1,7 +1,5 @@
 """The audio gates of `match3-standard`. They need the `audio` extra, which loads only here."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import PurePosixPath
