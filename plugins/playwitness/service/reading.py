@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 
-from playwitness_contracts.record import Record
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
@@ -16,6 +15,7 @@ from playwitness.intake.typed import validated
 from playwitness.service.jobs import job_id_for
 from playwitness.service.refusal import Refusal
 from playwitness.service.uploads import Upload
+from playwitness_contracts.base import Record
 
 MAX_KEY_CHARS = 255
 MAX_FIELDS = 20
