@@ -71,9 +71,10 @@ def test_both_displays_draw_every_pixel_of_a_closer_look(chromium, undriven):
     looks = []
     for browser in (chromium, undriven):
         pictures = Pictures()
-        recording = play(browser, game, TAP, pictures=pictures, study=Study(scale=2))
-        assert said(*recording.steps) == [TAP.x]
-        looks.append(pixels(pictures, recording.frames[-1]))
+        with browser.open(game, viewport=SMALL, pictures=pictures, study=Study(scale=2)) as session:
+            step = session.act(TAP)
+        assert said(step) == [TAP.x]
+        looks.append(pixels(pictures, step.frame))
     assert looks[0].shape[:2] == (2 * SMALL.height, 2 * SMALL.width)
     assert (looks[0] == looks[1]).all()
 

@@ -108,7 +108,9 @@ def test_all_the_plays_of_a_game_share_one_allowance(chromium):
             stage.open()
 
 
-def test_a_page_that_outgrows_its_memory_crashes_alone(chromium, monkeypatch):
+@pytest.mark.parametrize("polls_per_listing", [1, 10**9], ids=["seen by a poll", "between polls"])
+def test_a_page_that_outgrows_its_memory_crashes_alone(chromium, monkeypatch, polls_per_listing):
+    monkeypatch.setattr("playwitness.browser.meter.POLLS_PER_LISTING", polls_per_listing)
     assert_next_game_plays(chromium)
     largest = max(each.memory_info().rss for each in chromium._meter._processes) >> 20
     limit, harms = lower(monkeypatch, "MEMORY", largest + 300), chromium.vitals.harms()

@@ -42,7 +42,7 @@ def test_a_seal_edited_to_match_a_changed_file_is_blamed(folder):
 
 
 def test_an_unknown_format_is_refused(folder):
-    seal = json.loads((folder / "seal.json").read_text()) | {"format_version": "run-folder-2"}
+    seal = json.loads((folder / "seal.json").read_text()) | {"format_version": "another-tool"}
     (folder / "seal.json").write_text(json.dumps(seal))
     with pytest.raises(BrokenEvidence, match="format_version"):
         read_sealed(folder)

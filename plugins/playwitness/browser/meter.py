@@ -41,13 +41,15 @@ class Meter:
             raise TesterError("environment_chrome_startup", reason)
         self._browser = found[0]
         self._cpu_by_process: dict[psutil.Process, float] = {}
-        self._processes = self._family()
+        self._processes: list[psutil.Process] = []
         self._measuring = threading.Lock()
         self.measure()
         threading.Thread(target=self._run, name="browser meter", daemon=True).start()
 
-    def measure(self) -> None:
+    def measure(self, *, relist: bool = True) -> None:
         with self._measuring:
+            if relist:
+                self._processes = [*self._family(), *self._playwright()]
             self._measure()
 
     def end_browser(self) -> None:
@@ -64,9 +66,7 @@ class Meter:
         for poll in count():
             if self.ended.wait(POLL_SECONDS):
                 return
-            if poll % POLLS_PER_LISTING == 0:
-                self._processes = [*self._family(), *self._playwright()]
-            self.measure()
+            self.measure(relist=poll % POLLS_PER_LISTING == 0)
 
     def _family(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
