@@ -27,12 +27,13 @@ class Vitals:
 
     def harms(self) -> int:
         """So far. The browser is asked, since a driver that is killed cannot say so."""
-        self._has_ended_page = False
         if watched := self._watched:
             loop, protocol = watched
             self._failures = loop.failures
             if not loop.run(self._is_whole(protocol)):
                 self._harmed()
+        # Only now, since the news of a page that we ended can be as late as that answer.
+        self._has_ended_page = False
         return self._harms
 
     def harmed_since(self, harms: int) -> bool:

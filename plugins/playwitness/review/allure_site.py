@@ -14,7 +14,7 @@ from playwitness.evidence.layout import mark_output
 from playwitness.review.allure_history import read_history, write_history
 from playwitness_contracts.verdict import Outcome, TesterError
 
-ALLURE_VERSION = "3.18.0"
+ALLURE_VERSION = "3.34.1"
 """What `make setup` installs and the tests run."""
 ALLURE_VARIABLE = "PLAYWITNESS_ALLURE"
 HOW_TO_GET = (
