@@ -1,6 +1,8 @@
 # Not 3.15, for which onnxruntime has no build yet.
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+# The tests start hundreds of Python processes, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 PAGE_SCRIPTS := plugins games/gem/*.js
 
 .PHONY: setup demo test test-long lint schemas lock

@@ -29,6 +29,10 @@ class Display:
         self._send = send
         self._specks = 0
 
+    def magnified(self, width: int, height: int) -> dict[str, Any]:
+        """The device metrics that it takes for a screenshot to have every device pixel."""
+        return {}
+
     async def refresh(self, *, draw: bool) -> None:
         """Let the page do what it does at a frame, such as taking focus from a hidden button."""
 
@@ -74,6 +78,9 @@ class DrivenDisplay(Display):
         self._picture: bytes | None = None
         """The last screenshot, for as long as no frame has changed anything."""
         self._page_took_part = False
+
+    def magnified(self, width: int, height: int) -> dict[str, Any]:
+        return {"viewport": {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}}
 
     async def refresh(self, *, draw: bool) -> None:
         await asyncio.shield(self._begin(noDisplayUpdates=not draw))

@@ -144,11 +144,9 @@ class Tab:
 
     async def set_scale(self, scale: int) -> None:
         width, height = self._viewport.width, self._viewport.height
-        # Without this, a frame that is drawn on order has one pixel for each CSS pixel.
-        whole = {"viewport": {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}}
         await self.send(
             "Emulation.setDeviceMetricsOverride",
-            **(whole if scale != 1 else {}),
+            **(self.display.magnified(width, height) if scale != 1 else {}),
             **{"width": width, "height": height, "screenWidth": width, "screenHeight": height},
             deviceScaleFactor=scale,
             mobile=False,
