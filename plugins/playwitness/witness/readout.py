@@ -29,22 +29,23 @@ ENDINGS: tuple[Kind, ...] = ("loss", "win", "ending", "again")
 def scores(text: Text, words: Vocabulary) -> dict[str, Decimal]:
     """By label. A prominent number with no caption at all is taken for a score too."""
     found: dict[str, Decimal] = {}
-    bare = [line for line in text if line.text.isdecimal()]
+    few_are_bare = sum(line.text.isdecimal() for line in text) <= MAX_BARE_NUMBERS
+    captions = [line for line in text if wording(line.text) and not numbers_in(line.text)]
     for line in text:
         if len(line.text) > MAX_LINE_CHARS or words.says("instruction", line.text):
             continue
         for number in numbers_in(line.text):
-            label = number.lead if wording(number.lead) else _caption(line, text)
+            label = number.lead if wording(number.lead) else _caption(line, captions)
             if any(words.says(kind, label) for kind in NO_GAIN):
                 continue
             if words.says("score", label):
                 found.setdefault(wording(label), number.value)
-            elif line in bare and len(bare) <= MAX_BARE_NUMBERS and line.box[3] >= MIN_BARE_HEIGHT:
+            elif few_are_bare and line.text.isdecimal() and line.box[3] >= MIN_BARE_HEIGHT:
                 found.setdefault(f"the number in row {line.box[1] // 60}", number.value)
     return found
 
 
-def _caption(line: ScreenText, text: Text) -> str:
+def _caption(line: ScreenText, captions: Text) -> str:
     """A line's own words, else the nearest line of words alone, best above it or to its left."""
 
     def distance(other: ScreenText) -> float:
@@ -54,7 +55,6 @@ def _caption(line: ScreenText, text: Text) -> str:
 
     if len(wording(line.text).encode()) > 2:
         return line.text
-    captions = [each for each in text if wording(each.text) and not numbers_in(each.text)]
     near = min(captions, key=distance, default=None)
     return near.text if near and distance(near) < CAPTION_REACH * max(line.box[3], 16) else ""
 
