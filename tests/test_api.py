@@ -74,6 +74,7 @@ def test_each_action_reaches_a_page_whose_script_lies_under_the_root(tmp_path):
     [("", "empty"), (f"```html\n{GOOD}\n```", "Markdown")],
     ids=["empty", "fence"],
 )
+@pytest.mark.long
 def test_a_botched_file_gets_a_record_that_names_the_cause(tmp_path, text, cause):
     game = write_tree(tmp_path / "我的 游戏", {"Index.HTM": text})
     result = check(game, profile="smoke", max_actions=6, out=tmp_path / "out")

@@ -65,6 +65,7 @@ def test_an_image_that_is_only_an_img_blocks_the_accept(decide):
     assert "Draw the registered images" in feedback
 
 
+@pytest.mark.long
 def test_the_extra_size_cannot_supply_the_proof(decide):
     result = decide("true", plays=WIDE, max_actions=8)
     assert (result.outcome, result.subtype) == ("inconclusive", "interaction_unresolved")

@@ -79,15 +79,13 @@ WITH_COMMANDS = [
 ]
 
 
-PLAYS_A_LARGE_GAME = ("match3.md", "rich.md")
+IN_CI = ("README.md", "evidence.md", "models.md")
+"""Most of the other pages play a game for each of several commands."""
 
 
 @pytest.mark.parametrize(
     "document",
-    [
-        pytest.param(d, marks=[pytest.mark.long] * (d.name in PLAYS_A_LARGE_GAME))
-        for d in WITH_COMMANDS
-    ],
+    [pytest.param(d, marks=[pytest.mark.long] * (d.name not in IN_CI)) for d in WITH_COMMANDS],
     ids=lambda document: document.name,
 )
 def test_a_documents_commands_succeed_in_order(document, tmp_path, monkeypatch, chromium):

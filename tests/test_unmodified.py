@@ -167,6 +167,7 @@ def test_a_crash_on_the_third_point_is_shrunk_and_tried_first_next_time(decide):
     assert "repro-fixed" in codes(fixed)
 
 
+@pytest.mark.long
 def test_loops_that_pile_up_are_a_finding(decide):
     spin = "function begin() { for (const _ of go.textContent === 'Start' ? [] : [1, 2]) "
     spin += "(function more() { requestAnimationFrame(more) })();"
@@ -175,12 +176,14 @@ def test_loops_that_pile_up_are_a_finding(decide):
     assert {"loops-pile-up", "touch-ignored"} & codes(result) == {"loops-pile-up"}
 
 
+@pytest.mark.long
 def test_a_game_that_stops_answering_is_a_finding(decide):
     result = decide(("if (left) {", "if (left > 238) {"))
     assert result.outcome == "inconclusive"
     assert "stuck" in codes(result)
 
 
+@pytest.mark.long
 def test_a_frame_loop_that_stops_is_named(decide):
     result = decide(
         ("requestAnimationFrame(loop);", "if (left !== 200) requestAnimationFrame(loop);")
@@ -189,6 +192,7 @@ def test_a_frame_loop_that_stops_is_named(decide):
     assert "The frame loop stopped at about action-" in feedback(result)
 
 
+@pytest.mark.long
 def test_a_dead_restart_button_is_named(decide):
     result = decide(("go.textContent = 'Restart'", "go.textContent = 'Restart'; go.onclick = null"))
     assert (result.outcome, seen(result)) == ("inconclusive", ALL - {"restarts"})
@@ -196,6 +200,7 @@ def test_a_dead_restart_button_is_named(decide):
     assert "no input led from the ending into a new play" in feedback(result)
 
 
+@pytest.mark.long
 def test_play_under_a_start_screen_that_stays_is_not_play(decide):
     cover = "position:fixed;inset:0;background:#000c;color:white;padding:400px 40px"
     result = decide(
@@ -206,10 +211,12 @@ def test_play_under_a_start_screen_that_stays_is_not_play(decide):
     assert "title-stays" in codes(result)
 
 
+@pytest.mark.long
 def test_a_start_button_that_stays_beside_the_game_is_no_fault(decide):
     assert decide(("go.hidden = true; ", "")).outcome == "accept"
 
 
+@pytest.mark.long
 def test_a_long_dialog_is_an_ending(decide):
     told = "Congratulations! You got to the very end of the bar in just about four seconds."
     result = decide(("if (!--left) end();", f"if (!--left) {{ alert('{told}'); begin() }}"))

@@ -21,6 +21,7 @@ def playwitness_gates(profile_id):
 """
 
 
+@pytest.mark.long
 def test_json_is_one_line_per_game_and_a_tester_error_outranks_the_rest(tmp_path):
     project = Project(tmp_path, FOUR_OUTCOMES)
     games = ["games/宝石", "games/broken.html", "games/typo"]

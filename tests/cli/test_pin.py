@@ -86,6 +86,7 @@ def test_a_module_that_its_package_lacks_is_the_games_fault_once_pinned(tmp_path
     assert f"The script {url} does not exist." in result["failure"]["reason"]
 
 
+@pytest.mark.long
 def test_a_key_and_a_publish_check_follow_all_that_a_lone_page_asked_for(tmp_path, run):
     page = f"{GOOD}<script src=a.js></script><script src=later.js></script>"
     write_tree(tmp_path, {"door.html": page, "a.js": ""})

@@ -174,6 +174,7 @@ def copy(project, tmp_path, monkeypatch):
     return shutil.copytree(project.folder / "out", tmp_path / "moved")
 
 
+@pytest.mark.long
 def test_history_counts_each_batch_once_and_a_large_report_is_served(project, copy, monkeypatch):
     records = copy / "results.jsonl"
     records.write_text(next(x for x in records.read_text().splitlines() if "throws" in x))

@@ -12,6 +12,7 @@ from tests.support.trees import write_tree
 from tests.support.writers import GOOD, Studio
 
 
+@pytest.mark.long
 def test_create_prints_the_record_of_check_and_modify_says_what_it_did(tmp_path):
     studio = Studio(tmp_path, settings="writer.turns = 1")
     options = [

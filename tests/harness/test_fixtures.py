@@ -63,6 +63,7 @@ def test_stuck(play):
 """
 
 
+@pytest.mark.long
 def test_overriding_a_fixture_changes_the_built_in_test(tmp_path):
     games = {f"games/{name}.html": GOOD for name in ("browser", "clock", "fixture", "judges")}
     project = Project(tmp_path, {**games, "games/conftest.py": OVERRIDES})

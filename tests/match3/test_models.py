@@ -124,6 +124,7 @@ let taps = [];
     [("missing()", "reject"), ("0", "inconclusive")],
     ids=["finds-a-crash", "proves-nothing"],
 )
+@pytest.mark.long
 def test_a_models_reading_steers_play(on_swap, expected, chromium, tmp_path, monkeypatch):
     monkeypatch.setattr(steering, "MAX_READINGS", 1)
     (game := tmp_path / "index.html").write_text(HEAD + ODD_BOARD.replace("ON_SWAP", on_swap))

@@ -61,6 +61,7 @@ def test_a_failure_that_did_not_recur_leaves_the_side_runs_gates_in_doubt(cart):
     assert [(each.passed, each.subtype) for each in others] == [(False, "not_reproduced")] * 8
 
 
+@pytest.mark.long
 def test_an_economy_that_cannot_be_won_is_rejected_with_its_figures(chromium, tmp_path):
     result = checked(chromium, DEFECTS["flower-cart-ruinous"].plant(tmp_path), tmp_path / "out")
     assert (result.outcome, result.subtype) == ("reject", "gate_failed")

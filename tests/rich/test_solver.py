@@ -1,5 +1,7 @@
 """The solver on a game that shares nothing with the example but the profile."""
 
+import pytest
+
 from playwitness.plugins import Plugins
 from playwitness.verification import verify
 from tests.support.checking import check_with
@@ -44,6 +46,7 @@ setInterval(() => {
 </script>"""
 
 
+@pytest.mark.long
 def test_a_canvas_game_of_taps_with_late_results_is_won(chromium, tmp_path):
     game = write_tree(tmp_path / "smithy", {"index.html": SMITHY})
     result = check_with(chromium, game, out=tmp_path / "out")

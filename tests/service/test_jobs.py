@@ -145,6 +145,7 @@ def test_an_unexpected_failure_is_a_sealed_tester_error(service):
     assert len(service.decisions("unlucky")) == 3
 
 
+@pytest.mark.long
 def test_a_modify_waits_for_the_create_before_it(service):
     create = service.order("create", "计数/create", brief="A counter \ud83d")
     modify = service.order("modify", "计数/modify", brief="Say Total")

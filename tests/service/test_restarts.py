@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 import psutil
+import pytest
 
 from tests.support.commands import DEADLINE_S
 from tests.support.serving import GAME, Service
@@ -101,6 +102,7 @@ def test_an_interrupted_modify_is_undone_and_never_replayed(tmp_path):
     assert (tmp_path / "turns").read_text() == "turn\n"
 
 
+@pytest.mark.long
 def test_a_tester_error_that_the_stop_caused_is_not_the_jobs_decision(tmp_path):
     files = {"stalling.py": STALLING_PLUGIN}
     with Service(tmp_path, 'plugins = ["stalling.py"]', files).up() as service:

@@ -53,6 +53,7 @@ def account(result, *names):
     return (result.outcome, *(getattr(result.generation, name) for name in names))
 
 
+@pytest.mark.long
 def test_a_broken_draft_is_mended_and_a_failed_change_can_be_taken_back(studio, chromium):
     studio = studio()
     made = studio.write("create", CRASHING, GOOD)
@@ -94,6 +95,7 @@ def test_a_broken_draft_is_mended_and_a_failed_change_can_be_taken_back(studio, 
     assert listed[1].startswith("draft-2-")
 
 
+@pytest.mark.long
 def test_a_version_advances_only_on_a_real_change(studio):
     studio = studio(ONE_TURN)
     write_tree(studio.game, {**GOOD, "game.toml": 'profile = "tally"\nbrief = "A counter"'})
@@ -124,6 +126,7 @@ def test_a_green_draft_is_shown_at_both_sizes_and_a_verified_reject_is_repaired(
     assert verify(result.run_dir, Plugins()) == ()
 
 
+@pytest.mark.long
 def test_a_second_reject_is_final_and_no_run_can_be_repaired_twice(studio, chromium):
     studio = studio(ONE_TURN)
     result = studio.write("create", FAILS_ONLY_ACCEPTANCE, {"notes.txt": "x"}, GOOD)
@@ -157,6 +160,7 @@ def test_the_writer_cannot_lower_the_bar_and_inconclusive_starts_no_repair(studi
         assert told in studio.messages[1]
 
 
+@pytest.mark.long
 def test_a_tester_error_starts_no_repair(studio):
     with serving("openai", failing(500)) as server:
         studio = studio(f'{ONE_TURN}judges = ["eye"]\n{server.toml("eye")}')

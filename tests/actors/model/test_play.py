@@ -176,6 +176,7 @@ def counting(seen):
 
 
 @pytest.mark.parametrize("role", ["actor", "fallback_actor"])
+@pytest.mark.long
 def test_the_model_proves_a_whole_loop_with_its_own_restart(role, run):
     result, views = run(COUNTER, counting, profile="play-loop", **{role: "eye"})
     assert (result.outcome, len(views)) == ("accept", 4)
