@@ -29,6 +29,22 @@ AT_A_FRAME = {
         "onkeydown = () => document.activeElement === b || say('done')",
     ),
 }
+BIG = "style='width:120px;height:70px'"
+SELECT = f"<select {BIG}><option>a<option>b<option>c</select>"
+PICKERS = {
+    "select": (SELECT, ""),
+    "colour": (f"<input type=color {BIG}>", ""),
+    "opened by script": (
+        "<input id=i type=color style='margin-left:200px'>",
+        "onclick = () => i.showPicker()",
+    ),
+    "closed shadow root": (
+        "<div id=d></div>",
+        f"d.attachShadow({{ mode: 'closed' }}).innerHTML = `{SELECT}`",
+    ),
+    "frame": (f'<iframe srcdoc="{SELECT}"></iframe>', ""),
+    "sandboxed frame": (f'<iframe sandbox srcdoc="{SELECT}"></iframe>', ""),
+}
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +80,14 @@ def test_both_displays_give_the_same_play(chromium, undriven, viewport):
     driven, free = (play(each, game, *actions, viewport=viewport) for each in (chromium, undriven))
     assert len({frame.hash for frame in driven.frames}) > 2
     assert (driven.frames, driven.steps) == (free.frames, free.steps)
+
+
+@pytest.mark.parametrize("name", PICKERS)
+def test_both_displays_show_an_open_picker(chromium, undriven, name):
+    actions = (TAP, Key(keys=("ArrowDown",)), Key(keys=("Enter",)))
+    driven, free = (play(each, page(*PICKERS[name]), *actions) for each in (chromium, undriven))
+    assert driven.frames[1].hash not in (driven.frames[0].hash, driven.frames[-1].hash)
+    assert driven.frames == free.frames
 
 
 def test_both_displays_draw_every_pixel_of_a_closer_look(chromium, undriven):

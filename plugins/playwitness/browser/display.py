@@ -14,8 +14,8 @@ from playwright.async_api import Error as PlaywrightError
 Send = Callable[..., Awaitable[dict[str, Any]]]
 
 FRAME_SECONDS = 1 / 60
-TOUCH_SECONDS = 0.002
-"""A touch has reached the page by then, and waits for a frame."""
+SOON_SECONDS = 0.002
+"""By then, a touch or a request for a screenshot has arrived, and waits for a frame."""
 CLOSING_SECONDS = 0.25
 """The frame of a tab that was closed under it ends a little after the tab has."""
 
@@ -41,7 +41,7 @@ class Display:
         return None
 
     def hear(self, word: str) -> None:
-        """The page script asks for a `frame` or to `draw`, and says `begun` from within one."""
+        """The page asks for a `frame` or to `draw`, says `begun` within one, or has a `picker`."""
 
     async def clear(self) -> None:
         """Before another document is loaded."""
@@ -78,6 +78,8 @@ class DrivenDisplay(Display):
         self._picture: bytes | None = None
         """The last screenshot, for as long as no frame has changed anything."""
         self._page_took_part = False
+        self._has_had_picker = False
+        """For the rest of the document, since a picker's window outlives its closing."""
 
     def magnified(self, width: int, height: int) -> dict[str, Any]:
         return {"viewport": {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}}
@@ -99,13 +101,15 @@ class DrivenDisplay(Display):
     def hear(self, word: str) -> None:
         if word == "begun":
             self._page_took_part = True
+        elif word == "picker":
+            self._has_had_picker, self._picture = True, None
         elif len(self._pending) < 2:  # One may have begun before the page asked.
             self._begin(noDisplayUpdates=word != "draw")
 
     async def clear(self) -> None:
         if self._pending:
             await asyncio.wait(self._pending)
-        self._picture = None
+        self._has_had_picker, self._picture = False, None
 
     async def running[T](self, work: Awaitable[T], pause: float = FRAME_SECONDS) -> T:
         task = asyncio.ensure_future(work)
@@ -117,9 +121,12 @@ class DrivenDisplay(Display):
             task.cancel()
 
     async def touching(self, **touch: Any) -> None:
-        await self.running(self._send("Input.dispatchTouchEvent", **touch), TOUCH_SECONDS)
+        await self.running(self._send("Input.dispatchTouchEvent", **touch), SOON_SECONDS)
 
     async def screenshot(self) -> bytes:
+        if self._has_had_picker:
+            # Its window is copied in a second frame, for which a frame's screenshot waits for ever.
+            return await self.running(super().screenshot(), SOON_SECONDS)
         while self._picture is None:  # A new document's first frame may come without one.
             png = {"format": "png", "optimizeForSpeed": True}
             await asyncio.shield(self._begin(screenshot=png))

@@ -9,7 +9,7 @@ const CSS_EVENTS = ["animationstart", "animationiteration", "animationend", "ani
 const EPSILON_MS = 0.01;
 
 const tracked = new Map();
-const shadowRoots = new Set();
+export const shadowRoots = new Set();
 let steppedAt = 0;
 let guarded = false;
 

@@ -1,6 +1,7 @@
 // Real frames, which Chromium may be drawing only when the runner tells it to.
+import { shadowRoots } from "./animations.js";
 import { awaitable } from "./builtins.js";
-import { realFrame, realTimeout } from "./native.js";
+import { openWindows, realFrame, realTimeout } from "./native.js";
 
 const ASK_AGAIN_MS = 50;
 
@@ -16,6 +17,14 @@ export function stayForEveryFrame() {
 
 /** With this, the runner knows that the next frame had the page as it is now. */
 export const confirmNextFrame = () => realFrame(() => tellRunner("begun"));
+
+/** The list of a `<select>`, or a colour or date picker. A frame of another origin may hide one. */
+export function reportPickers() {
+  const roots = [...openWindows().map((win) => win.document), ...shadowRoots].filter((root) => root.isConnected);
+  const mayHaveOne = (root) =>
+    root.querySelector(":is(select:open, input:open)") || root.activeElement?.contentDocument === null;
+  if (CONFIG.isDriven && roots.some(mayHaveOne)) tellRunner("picker");
+}
 
 export function nextRealFrame() {
   let isWaiting = true;

@@ -4,7 +4,7 @@ import { awaitable, toJson, withOwnMethods } from "./builtins.js";
 import { installCanvas } from "./canvas.js";
 import { installChannel, takeEmissions } from "./channel.js";
 import { hideDialog, showDialog } from "./dialog.js";
-import { confirmNextFrame, nextRealFrame, stayForEveryFrame } from "./display.js";
+import { confirmNextFrame, nextRealFrame, reportPickers, stayForEveryFrame } from "./display.js";
 import { hints, scrollerFor } from "./hints.js";
 import { installImages } from "./images.js";
 import { installInput, isDragging, listenFirst, takeReceipt, withhold } from "./input.js";
@@ -72,6 +72,7 @@ async function settleLayout(isNew) {
 
 /** With a screenshot, the runner asks for the text while that is being made. */
 function look({ paint, hint }) {
+  reportPickers();
   if (paint) finishAllPainting();
   if (paint) confirmNextFrame();
   return { text: hint && !paint ? screenText() : null, hints: hint ? hints() : null };
