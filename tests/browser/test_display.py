@@ -82,6 +82,12 @@ def test_both_displays_give_the_same_play(chromium, undriven, viewport):
     assert (driven.frames, driven.steps) == (free.frames, free.steps)
 
 
+def test_a_game_cannot_resize_the_window_that_it_is_drawn_in(chromium):
+    game = page("Still here", "onclick = () => resizeTo(100, 100)")
+    before, *after = play(chromium, game, TAP, Wait()).frames
+    assert after == [before, before]
+
+
 @pytest.mark.parametrize("name", PICKERS)
 def test_both_displays_show_an_open_picker(chromium, undriven, name):
     actions = (TAP, Key(keys=("ArrowDown",)), Key(keys=("Enter",)))

@@ -72,7 +72,8 @@ function onNavigate(event) {
 export function installSeal(win) {
   installDialogs(win);
   wrap(win, "open", () => notices.add("pop-up") && null);
-  wrap(win, "close", () => {});
+  // In a player's tab these do nothing. Ours is alone in its window, where they would work.
+  for (const name of ["close", "moveBy", "moveTo", "resizeBy", "resizeTo"]) wrap(win, name, () => {});
   // Playwright's own block covers `navigator.serviceWorker`, but not its prototype.
   wrap(win.ServiceWorkerContainer?.prototype, "register", () =>
     Promise.reject(new DOMException("playwitness runs no ServiceWorker", "SecurityError")),
