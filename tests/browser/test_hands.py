@@ -23,6 +23,16 @@ def test_a_key_is_held_across_frames_for_a_game_that_polls(chromium):
     assert [len(said(step)) for step in steps[1:]] == [36, 36, 6, 0]
 
 
+@pytest.mark.parametrize(
+    ("viewport", "expected"), [(SMALL, ["fine", "hover"]), (PHONE, ["coarse", "none"])]
+)
+def test_media_queries_tell_a_mouse_from_a_finger(chromium, viewport, expected):
+    script = """const kinds = { pointer: ['fine', 'coarse', 'none'], hover: ['hover', 'none'] };
+        for (const [feature, values] of Object.entries(kinds))
+            say(values.find((value) => matchMedia(`(${feature}: ${value})`).matches))"""
+    assert said(play(chromium, page(script=script), Wait(), viewport=viewport).steps[0]) == expected
+
+
 def test_an_unknown_key_is_the_testers_error(chromium):
     with pytest.raises(verdict.TesterError, match="'Jump' is not a key"):
         play(chromium, page(), Key(keys=("Jump",)))

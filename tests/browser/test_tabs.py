@@ -1,3 +1,7 @@
+import gc
+import weakref
+
+from playwitness.vision.pictures import Pictures
 from tests.support.pages import PAD, SMALL, TAP, page, said
 
 REMEMBERS = page(
@@ -24,3 +28,18 @@ def test_evidence_and_other_games_never_get_a_used_tab(chromium):
     _, tab = first_words(chromium, REMEMBERS, throwaway=True)
     assert first_words(chromium, REMEMBERS)[1] is not tab
     assert first_words(chromium, page(PAD), throwaway=True)[1] is not tab
+
+
+def test_a_kept_tab_does_not_keep_the_pictures_of_its_last_play(chromium):
+    pictures = Pictures()
+    first_words(chromium, REMEMBERS, throwaway=True, pictures=pictures)
+    kept = weakref.ref(pictures)
+    del pictures
+    gc.collect()
+    assert kept() is None
+
+
+def test_a_play_of_evidence_ends_the_scouts_tabs_at_its_size(chromium):
+    _, tab = first_words(chromium, REMEMBERS, throwaway=True)
+    first_words(chromium, REMEMBERS)
+    assert first_words(chromium, REMEMBERS, throwaway=True)[1] is not tab

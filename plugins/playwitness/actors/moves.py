@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from playwitness.actors.keys import named_keys
 from playwitness.actors.view import KEYS, MOVES, PRESSES, RELEASES, Spot, View, middle
@@ -77,8 +78,13 @@ def drag(viewport: Viewport, *path: tuple[float, float]) -> Drag:
 
 
 def tap_in_turn(kind: str, promise: float, spots: Sequence[Spot]) -> Move:
-    planned = tuple(Planned(action=tap(spot.point), aim=spot.aim) for spot in spots)
+    planned = tuple(map(_tap_on, spots))
     return Move(kind, ">".join(spot.name for spot in spots), planned, promise, tuple(spots))
+
+
+@lru_cache(maxsize=1024)  # On a board, each cell is in dozens of offers at every turn.
+def _tap_on(spot: Spot) -> Planned:
+    return Planned(action=tap(spot.point), aim=spot.aim)
 
 
 def label_promise(words: Vocabulary, label: str) -> float:

@@ -53,7 +53,9 @@ SEAL_FLAGS = (
 )
 # Nothing in a picture may depend on real time or on earlier pictures.
 REPEAT_FLAGS = (
-    "--blink-settings=imageAnimationPolicy=2",
+    # This replaces Playwright's list, without which a desktop window has no mouse to CSS.
+    "--blink-settings=imageAnimationPolicy=2,primaryHoverType=2,availableHoverTypes=2,"
+    "primaryPointerType=4,availablePointerTypes=4",
     "--disable-checker-imaging",
     "--disable-partial-raster",
     "--disable-smooth-scrolling",
@@ -64,15 +66,15 @@ REPEAT_FLAGS = (
 SPEED_FLAGS = (
     "--disable-gpu-compositing",
     "--disable-audio-output",
-    # The first would hold each page call until a real frame, and the last two would leave a page
-    # out of frames. This list replaces Playwright's, so the rest repeat what matters of that.
-    "--disable-features=DeferRendererTasksAfterInput,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
-    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
-    "DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync,RenderDocument,"
-    "ThrottleRepeatedNoDamageFrames,ThrottleMainFrameTo60Hz",
+    # In turn, the first four would hold each page call until a real frame, draw the page once more
+    # for each screenshot, and leave a page out of frames. This list replaces Playwright's, so the
+    # rest repeat what matters of that.
+    "--disable-features=DeferRendererTasksAfterInput,CDPScreenshotNewSurface,"
+    "ThrottleRepeatedNoDamageFrames,ThrottleMainFrameTo60Hz,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "PaintHolding,PreconnectToSearch,DestroyProfileOnBrowserClose,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,RenderDocument",
 )
-SLOW_DEFAULTS = ("--enable-features=CDPScreenshotNewSurface",)
-"""Playwright's way of capturing draws the whole page once more for each screenshot."""
 NEEDS_EVERYTHING = (
     "<p>\U0001f600\u6c38<script>document.createElement('canvas').getContext('webgl')</script>"
 )
@@ -206,6 +208,8 @@ class SealedBrowser:
 
         async def create() -> Session:
             tabs.drop_all_but(snapshot)
+            if not throwaway:
+                tabs.drop_at(viewport)
             used = await tabs.used(snapshot, viewport) if throwaway else None
             tab = used or await tabs.fresh(viewport)
             instants = {"process_ready": self._startup_ms, **tab.instants}
@@ -251,7 +255,6 @@ class SealedBrowser:
             browser = await self._playwright.chromium.launch(
                 executable_path=self._executable,
                 args=[*SEAL_FLAGS, *REPEAT_FLAGS, *SPEED_FLAGS, *display.FLAGS],
-                ignore_default_args=SLOW_DEFAULTS,
                 chromium_sandbox=self.sandboxed,
                 env={**environment},
             )

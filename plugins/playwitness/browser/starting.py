@@ -6,7 +6,6 @@ import shutil
 import threading
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
-from pathlib import Path
 
 from playwright.async_api import Playwright, async_playwright
 
@@ -17,6 +16,8 @@ from playwitness_contracts.verdict import TesterError
 MIN_TEMPORARY_BYTES = 64 * 2**20
 """Chromium shares memory through files in the temporary folder, and crashes pages without it."""
 TEMPORARY_VARIABLE = "TEMP" if os.name == "nt" else "TMPDIR"
+SMALL_HEAP = "--max-semi-space-size=4"
+"""Left alone, the driver grows by 100 MB of messages that it has long passed on."""
 _ENVIRONMENT = threading.Lock()
 
 
@@ -33,7 +34,8 @@ async def start_driver(held: ExitStack) -> tuple[Playwright, dict[str, str]]:
         if not has_room():
             raise OSError(f"{temporary_root()} has less than {MIN_TEMPORARY_BYTES >> 20} MiB free")
         folder = held.enter_context(held_folder(temporary_root(), TEMPORARY))
-        async with _temporary_folder(folder):
+        node_options = f"{SMALL_HEAP} {os.environ.get('NODE_OPTIONS', '')}"
+        async with _variables({TEMPORARY_VARIABLE: str(folder), "NODE_OPTIONS": node_options}):
             plain = {name: os.environ[name] for name in os.environ if not SECRET_NAME.search(name)}
             return await async_playwright().start(), plain
     except Exception as error:  # Playwright raises a bare one if its driver dies.
@@ -45,17 +47,18 @@ async def start_driver(held: ExitStack) -> tuple[Playwright, dict[str, str]]:
 
 
 @asynccontextmanager
-async def _temporary_folder(folder: Path) -> AsyncIterator[None]:
+async def _variables(values: dict[str, str]) -> AsyncIterator[None]:
     """Playwright gives its driver no environment but ours."""
     while not _ENVIRONMENT.acquire(blocking=False):
         await asyncio.sleep(0.01)
-    before = os.environ.get(TEMPORARY_VARIABLE)
-    os.environ[TEMPORARY_VARIABLE] = str(folder)
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
     try:
         yield
     finally:
-        if before is None:
-            del os.environ[TEMPORARY_VARIABLE]
-        else:
-            os.environ[TEMPORARY_VARIABLE] = before
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
         _ENVIRONMENT.release()

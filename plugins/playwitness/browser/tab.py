@@ -123,11 +123,16 @@ class Tab:
         added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=source)
         self._script = source, added["identifier"]
 
-    async def forget(self) -> None:
-        """Make ready for another play of the same game. The page script clears what is left."""
+    def release(self) -> None:
+        """Let go of the play that has ended, and with it of its pictures."""
+        self.site = None  # A late request must not add to a snapshot that is being sealed.
         for event, handler in self._handlers:
             self._protocol.remove_listener(event, handler)
-        self._handlers, self.is_used = [], True
+        self._handlers = []
+
+    async def forget(self) -> None:
+        """Make ready for another play of the same game. The page script clears what is left."""
+        self.is_used = True
         await self.send(
             "Storage.clearDataForOrigin", origin=ORIGIN, storageTypes="cookies,indexeddb"
         )

@@ -1,6 +1,7 @@
 """Tabs made ahead of need, and tabs kept for a scout's next try. Making one is most of a load."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -18,8 +19,8 @@ Owner = tuple[Snapshot, Viewport]
 FIRST_FRAME_SECONDS = 15
 """It takes 0.1 s. Giving up costs only speed."""
 MAX_WINDOW_SIZES = 3
-FOR_EVIDENCE = 5
-"""A roll, its twin and a few controls. Their tabs are made as a scout leaves a core idle."""
+FOR_EVIDENCE = 3
+"""A roll and the controls beside it. Their tabs are made as a scout leaves a core idle."""
 MAX_KEPT = 4
 """A scout has at most a page and its twin open, at each of two window sizes."""
 
@@ -60,13 +61,15 @@ class Tabs:
 
     def drop_all_but(self, snapshot: Snapshot) -> None:
         """A kept page still holds its memory and may still be busy. The next game gets neither."""
-        for kept in [each for each in self._kept if each[0][0] is not snapshot]:
-            self._kept.remove(kept)
-            self._close_later(kept[1])
+        self._drop(lambda owner: owner[0] is not snapshot)
+
+    def drop_at(self, viewport: Viewport) -> None:
+        """Scouting at this size is over, and the plays of evidence need the memory."""
+        self._drop(lambda owner: owner[1] == viewport)
 
     def give_back(self, tab: Tab, owner: Owner | None) -> None:
         """With an owner, the tab is kept for it."""
-        tab.site = None  # A late request must not add to a snapshot that is being sealed.
+        tab.release()
         if owner:
             self._kept.append((owner, tab))
         if not owner or len(self._kept) > MAX_KEPT:
@@ -85,6 +88,11 @@ class Tabs:
             for spare in self._spares.pop(odd):
                 self._close_later(spare)
         return spares
+
+    def _drop(self, goes: Callable[[Owner], bool]) -> None:
+        for kept in [each for each in self._kept if goes(each[0])]:
+            self._kept.remove(kept)
+            self._close_later(kept[1])
 
     def _close_later(self, tab: Tab | asyncio.Task[Tab]) -> None:
         async def close() -> None:

@@ -1,5 +1,6 @@
 """A batch from the command line: the pytest run, with our display and a status from the records."""
 
+import gc
 import io
 import os
 import signal
@@ -87,6 +88,9 @@ class _Front:
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if self._recorder and (game := self._recorder.game_of(nodeid)):
             self._display.started(game.id)
+
+    def pytest_unconfigure(self) -> None:
+        gc.freeze()  # pytest is about to collect garbage five times, for warnings that we drop.
 
     def finish(self, log: str) -> Batch:
         recorder = self._recorder

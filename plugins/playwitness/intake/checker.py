@@ -1,5 +1,6 @@
 """One set of settings, ready to check games. pytest, the command line and the API all use it."""
 
+import gc
 import time
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
@@ -10,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
+from playwitness import memory
 from playwitness.acceptance import run_acceptance, seal_refusal
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.evidence.folder import Run, began, new_run_id
@@ -107,7 +109,10 @@ class Checker:
     ) -> Result:
         markup.warm_up()
         player = self.player(browser, clock, judges, on_progress)
-        return self.decide(game, self.tester_hash(clock, judges), player)
+        result = self.decide(game, self.tester_hash(clock, judges), player)
+        gc.collect()  # Cycles hold a run's pictures, and the collector goes by counts, not sizes.
+        memory.give_back()
+        return result
 
     def player(
         self,

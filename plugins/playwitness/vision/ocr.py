@@ -18,6 +18,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from playwitness import memory
 from playwitness.vision.boxes import centre, enclosing, shared_area
 from playwitness.vision.compare import has_ink, window
 from playwitness.vision.pictures import Image
@@ -106,6 +107,7 @@ def _detect(crop: _Crop) -> tuple[Box, ...]:
     below, right = (-side % DETECTION_STRIDE for side in small.shape[:2])
     padded = cv2.copyMakeBorder(small, 0, below, 0, right, cv2.BORDER_REPLICATE)
     probability = _run(_models().detection, padded)[0]
+    memory.give_back()
     boxes = [_unshrink(core, scale, width, height) for core in _cores(probability)]
     tallest = sorted((b for b in boxes if min(b[2:]) > 0), key=lambda b: (-b[3], b))[:MAX_LINES]
     return tuple(sorted(_letters_joined(tallest), key=lambda box: (box[1], box[0])))
@@ -168,8 +170,13 @@ def _recognise(crop: _Crop) -> Reading:
 
 
 def _run(session: Any, pixels: Any) -> Any:
+    import onnxruntime
+
     batch = cv2.dnn.blobFromImage(pixels, 1 / 127.5, mean=(127.5, 127.5, 127.5))
-    return session.run(None, {session.get_inputs()[0].name: batch})[0][0]
+    options = onnxruntime.RunOptions()
+    # Or the 100 MB in which a whole frame was searched would be kept for good.
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    return session.run(None, {session.get_inputs()[0].name: batch}, options)[0][0]
 
 
 @dataclass(frozen=True)
@@ -202,5 +209,6 @@ def _session(task: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = THREADS
+    options.enable_mem_pattern = False  # It would plan and keep a buffer for each size of crop.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])

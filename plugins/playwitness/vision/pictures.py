@@ -12,7 +12,7 @@ from playwitness_contracts.base import sha256
 Image = NDArray[np.uint8]
 """Rows, columns and the channels blue, green and red."""
 
-MAX_DECODED = 24  # About 66 MB at desktop size, and more than one comparison or claim looks at.
+MAX_DECODED = 12  # About 33 MB at desktop size, and more than one comparison or claim looks at.
 
 
 class Pictures:
