@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import pytest
 import typer
 
+from playwitness.browser.sealed import SealedBrowser
 from playwitness.cli.display import Display, Shown
 from playwitness.cli.status import EXIT_STATUS, INTERRUPTED, worst_status
-from playwitness.harness.fixtures import RUN_PLUGIN
+from playwitness.harness.fixtures import RUN_PLUGIN, STARTED_BROWSER
 from playwitness.harness.isolation import isolate
 from playwitness.harness.recorder import RECORDER_PLUGIN, Recorder
 from playwitness.intake.checker import Checker
@@ -35,6 +36,7 @@ def run_batch(
     paths: Sequence[Path],
     options: Mapping[str, Any],
     workers: int | None = None,
+    browser: SealedBrowser | None = None,
     *,
     quiet: bool = False,
     as_json: bool = False,
@@ -53,7 +55,7 @@ def run_batch(
         Display(count, shown) as display,
         redirect_stdout(io.StringIO()) as log,
     ):
-        front = _Front(display)
+        front = _Front(display, browser)
         status = pytest.main(arguments, plugins=[front])
     if status == pytest.ExitCode.USAGE_ERROR:
         raise typer.Exit(EXIT_STATUS["usage"])
@@ -72,12 +74,13 @@ def estimate_for(paths: Sequence[Path], config: Path | None, options: Mapping[st
 class _Front:
     """A pytest plugin that passes what happens on to the display."""
 
-    def __init__(self, display: Display) -> None:
-        self._display = display
+    def __init__(self, display: Display, browser: SealedBrowser | None) -> None:
+        self._display, self._browser = display, browser
         self._recorder: Recorder | None = None
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         plugin: Any = session.config.pluginmanager.get_plugin
+        session.config.stash[STARTED_BROWSER] = self._browser
         plugin(RUN_PLUGIN).on_progress = self._display.progress
         self._recorder = recorder = plugin(RECORDER_PLUGIN)
         recorder.records_unplayed = True

@@ -1,11 +1,13 @@
 """`playwitness check`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from playwitness.cli.head_start import starting_browser
 from playwitness.cli.options import (
     AllowInconclusive,
     AsLines,
@@ -18,6 +20,7 @@ from playwitness.cli.options import (
     Workers,
 )
 from playwitness.harness.importing import kept_for_good
+from playwitness.intake.submission import submitted
 
 
 def check(
@@ -65,20 +68,22 @@ def check(
 
     Exit status: 0 all accepted, 1 a reject, 2 usage, 3 inconclusive, 4 tester error.
     """
-    with kept_for_good():
-        from playwitness.cli.batch_run import estimate_for, run_batch
-
     options = {
         **{"profile": profile, "brief": brief, "seed": seed, "viewport": viewport, "out": out},
         **{"config": config, "actor": actor, "judge": judge, "root": root, "shadow": shadow},
         **{"task": task, "key": key, "allow-inconclusive": allow_inconclusive},
         **{"resume": resume, "shard": shard, "fallback-actor": fallback_actor},
     }
-    if estimate:
-        agents = {"actor": actor, "fallback_actor": fallback_actor, "judges": judge or None}
-        print(estimate_for(paths, config, agents))
-        return
-    batch = run_batch(
-        paths, options, workers, as_json=as_json, remote=tx or (), alluredir=alluredir
-    )
+    is_played_here = not (estimate or resume or key or shard or tx) and len(submitted(paths)) == 1
+    with starting_browser() if is_played_here else nullcontext() as browser:
+        with kept_for_good():
+            from playwitness.cli.batch_run import estimate_for, run_batch
+
+        if estimate:
+            agents = {"actor": actor, "fallback_actor": fallback_actor, "judges": judge or None}
+            print(estimate_for(paths, config, agents))
+            return
+        batch = run_batch(
+            paths, options, workers, browser, as_json=as_json, remote=tx or (), alluredir=alluredir
+        )
     raise typer.Exit(batch.status)

@@ -19,6 +19,8 @@ HANDED = "playwitness_games"
 """In a local worker's input: the games as the controller found them."""
 REMOTE = "playwitness_remote"
 """In a remote worker's input: its channel and its parcel."""
+STARTED_BROWSER = pytest.StashKey["SealedBrowser | None"]()
+"""In the config's stash: a browser that was started before pytest was."""
 GAME_PARAMETER = "playwitness_game"
 """Tests are parametrized by this name and not by `game`, which a project may have for itself."""
 
@@ -43,11 +45,11 @@ def game(playwitness_game: Game) -> Game:
 
 
 @pytest.fixture(scope="session")
-def sealed_browser() -> Iterator[SealedBrowser]:
+def sealed_browser(pytestconfig: pytest.Config) -> Iterator[SealedBrowser]:
     """One Chromium with no network, started when it is first used."""
     from playwitness.browser.sealed import SealedBrowser
 
-    with SealedBrowser() as browser:
+    with pytestconfig.stash.get(STARTED_BROWSER, None) or SealedBrowser() as browser:
         yield browser
 
 
