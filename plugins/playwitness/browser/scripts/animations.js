@@ -9,7 +9,7 @@ const CSS_EVENTS = ["animationstart", "animationiteration", "animationend", "ani
 const EPSILON_MS = 0.01;
 
 const tracked = new Map();
-export const shadowRoots = new Set();
+const shadowRoots = new Set();
 let steppedAt = 0;
 let guarded = false;
 
@@ -41,10 +41,12 @@ function thaw(animation) {
   if (animation.playbackRate === 0) animation.playbackRate = tracked.get(animation)?.rate ?? 0;
 }
 
+export const openRoots = () =>
+  [...openWindows().map((win) => win.document), ...shadowRoots].filter((root) => root.isConnected);
+
 /** Bring styles up to date, and stop whatever that starts before real time can move it. */
 export function freezeAnimations() {
-  for (const win of openWindows()) win.document.getAnimations().forEach(freeze);
-  for (const root of shadowRoots) if (root.isConnected) root.getAnimations().forEach(freeze);
+  for (const root of openRoots()) root.getAnimations().forEach(freeze);
 }
 
 /** Game code has run outside the clock, so catch its animations on the next real frame. */

@@ -1,7 +1,7 @@
 // Real frames, which Chromium may be drawing only when the runner tells it to.
-import { shadowRoots } from "./animations.js";
+import { openRoots } from "./animations.js";
 import { awaitable } from "./builtins.js";
-import { openWindows, realFrame, realTimeout } from "./native.js";
+import { realFrame, realTimeout } from "./native.js";
 
 const ASK_AGAIN_MS = 50;
 
@@ -20,10 +20,9 @@ export const confirmNextFrame = () => realFrame(() => tellRunner("begun"));
 
 /** The list of a `<select>`, or a colour or date picker. A frame of another origin may hide one. */
 export function reportPickers() {
-  const roots = [...openWindows().map((win) => win.document), ...shadowRoots].filter((root) => root.isConnected);
   const mayHaveOne = (root) =>
     root.querySelector(":is(select:open, input:open)") || root.activeElement?.contentDocument === null;
-  if (CONFIG.isDriven && roots.some(mayHaveOne)) tellRunner("picker");
+  if (CONFIG.isDriven && openRoots().some(mayHaveOne)) tellRunner("picker");
 }
 
 export function nextRealFrame() {

@@ -65,7 +65,9 @@ function showsThrough(element) {
 }
 
 function isUncovered(element, { left, top, right, bottom }) {
-  const stack = element.getRootNode().elementsFromPoint((left + right) / 2, (top + bottom) / 2);
+  const [root, x, y] = [element.getRootNode(), (left + right) / 2, (top + bottom) / 2];
+  // Most text is on top, and the topmost element is found sooner than all of them.
+  const stack = element.contains(root.elementFromPoint(x, y)) ? [element] : root.elementsFromPoint(x, y);
   const depth = stack.findIndex((each) => element.contains(each));
   const above = stack.slice(0, depth).filter((each) => !each.contains(element));
   const light = above.reduce((share, each) => share * showsThrough(each), opacityThrough(element));
