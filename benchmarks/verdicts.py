@@ -5,12 +5,11 @@ python -m benchmarks.verdicts --defects templates gold
 python -m benchmarks.verdicts --defects templates gold plain --agreeing-judges
 python -m benchmarks.verdicts --table games.tsv --folder DIR --profile smoke --replay
 
-With --against-clock, the seconds are those of a whole `playwitness check` process.
+With --against-clock, the seconds and the peak memory are those of a whole `playwitness check`.
 """
 
 import argparse
 import csv
-import subprocess
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -21,6 +20,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.baseline import clock_step_seconds
+from benchmarks.watching import watched
 from playwitness.browser.sealed import SealedBrowser
 from playwitness.evidence.folder import open_run
 from playwitness.intake.checker import Checker
@@ -48,6 +48,7 @@ class Measured:
     seconds: float
     stages: Counter[str] = field(default_factory=Counter)
     clock_steps: float | None = None
+    megabytes: int = 0
 
 
 def cases(options: argparse.Namespace, scratch: Path) -> Iterator[Case]:
@@ -96,18 +97,17 @@ def in_stages(path: Path, browser: SealedBrowser, settings: dict[str, object]) -
 def whole_process(path: Path, settings: dict[str, object]) -> Measured:
     command = [BIN / "playwitness", "check", path, "--json"]
     command += [f"--{name}={value}" for name, value in settings.items() if value]
-    began = time.monotonic()
-    record = subprocess.run(command, stdout=subprocess.PIPE).stdout
-    seconds = time.monotonic() - began
-    return Measured(Result.model_validate_json(record), seconds)
+    record, seconds, _, peak = watched(command)
+    return Measured(Result.model_validate_json(record), seconds, megabytes=peak)
 
 
 def describe(case: Case, measured: Measured) -> str:
     result = measured.result
     steps = f" = {measured.clock_steps:.0f} steps" if measured.clock_steps else ""
+    peak = f", {measured.megabytes} MB" if measured.megabytes else ""
     verdict = "/".join(filter(None, (result.outcome, result.subtype)))
     why = " ".join(result.failure.reason.split())[:240]
-    return f"{case.name:36} {case.label:10} {verdict} {measured.seconds:.1f} s{steps}  {why}"
+    return f"{case.name:36} {case.label:10} {verdict} {measured.seconds:.1f} s{steps}{peak}  {why}"
 
 
 def summarise(label: str, outcome: str, runs: list[Measured]) -> str:
@@ -117,7 +117,8 @@ def summarise(label: str, outcome: str, runs: list[Measured]) -> str:
     total = sum((each.stages for each in runs), Counter[str]())
     shares = ", ".join(f"{name} {time / total.total():.0%}" for name, time in total.most_common(4))
     where = f"  ({shares})" if shares else ""
-    return f"{label:10} {outcome:13} {len(runs):3}  median {seconds:.1f} s{steps}{where}"
+    peak = f", {most} MB at most" if (most := max(each.megabytes for each in runs)) else ""
+    return f"{label:10} {outcome:13} {len(runs):3}  median {seconds:.1f} s{steps}{peak}{where}"
 
 
 def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:

@@ -1,28 +1,19 @@
 """The four figures that have a target. Each takes the table's games, or else ours."""
 
 import os
-import subprocess
-import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 from statistics import median
-
-import psutil
 
 from benchmarks import step as stepping
 from benchmarks import verdicts as deciding
-from benchmarks.batch import family, megabytes
 from benchmarks.speed.bench import REPEATS, Bench
 from benchmarks.verdicts import Case
+from benchmarks.watching import watched
 from playwitness.batch.results import read_results
 from tests.support.commands import BIN
 from tests.support.defects import ROOT
-from tests.support.processes import of_kind
 
-SAMPLE_SECONDS = 0.5
-"""Reading a browser's memory takes some milliseconds, from the cores that are being measured."""
 STEPPED = {"DOM": "games/tiles", "canvas": "games/star-catcher"}
 DECIDED = ("games/lighthouse", "tests/gold/plain/quiz")
 SHARED = (
@@ -62,7 +53,7 @@ def workers(bench: Bench, table: Sequence[Case]) -> None:
     for count in (1, 2):
         out = bench.fresh()
         command = [BIN / "playwitness", "check", *games, *root, f"-n{count}", f"--out={out}"]
-        seconds, busy, peak = _watched(command, bench.folder)
+        _, seconds, busy, peak = watched(command, bench.folder)
         outcomes = Counter(result.outcome for result in read_results(out))
         rates.append(60 * outcomes.total() / seconds)
         print(
@@ -70,19 +61,6 @@ def workers(bench: Bench, table: Sequence[Case]) -> None:
             f"{busy:.0f}% of {os.cpu_count()} cores  {peak} MB at most  {dict(outcomes)}",
             flush=True,
         )
-
-
-def _watched(command: list, folder: Path) -> tuple[float, float, int]:
-    """Seconds, how busy the whole machine was, and the peak PSS of a worker with its browser."""
-    peak, began = 0, time.monotonic()
-    psutil.cpu_percent()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        while process.returncode is None:
-            with suppress(psutil.Error, subprocess.TimeoutExpired):
-                for worker in of_kind("worker", family(process)) or [process]:
-                    peak = max(peak, megabytes(worker).total())
-                process.wait(SAMPLE_SECONDS)
-    return time.monotonic() - began, psutil.cpu_percent(), peak
 
 
 def step(bench: Bench, table: Sequence[Case]) -> None:
