@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import NamedTuple
 
 from playwitness_contracts.verdict import TesterError
@@ -74,6 +75,13 @@ class Allowance:
     cpu_seconds: float = 0
     refusal: TesterError | None = None
     """Ends every play. Once it has cost a browser, a game gets no other."""
+    is_heavy: bool = False
+    """Its scene takes much memory. Drawing it fills every core, so more pages gain little."""
+    _turn: Lock = field(default_factory=Lock)
+
+    def room(self) -> AbstractContextManager[object]:
+        """Held by a play that can wait. A heavy game has one such at a time."""
+        return self._turn if self.is_heavy else nullcontext()
 
     @contextmanager
     def threads(self, count: int) -> Iterator[ThreadPoolExecutor]:

@@ -15,6 +15,9 @@ from playwitness_contracts.verdict import TesterError
 POLL_SECONDS = 0.2
 POLLS_PER_LISTING = 5
 """Finding new processes reads every process of the machine, which costs more than the rest."""
+HEAVY_MIB = 190
+"""Resident. A usual page's process has 110 to 160, and the GPU's 100 until a 3D scene is open."""
+PAGE, GPU = "--type=renderer", "--type=gpu-process"
 
 
 class Meter:
@@ -30,6 +33,8 @@ class Meter:
         """How many pages' processes have been ended for their size."""
         self.is_overgrown = False
         """A process that all pages share grew too large, so the browser was ended."""
+        self.heavy: set[str] = set()
+        """The kinds of process of which one is now so large that a few would fill a gigabyte."""
         self.ended = threading.Event()
         # A browser in a container reports an id that means another process here.
         ours = psutil.Process().children(recursive=True)
@@ -81,18 +86,27 @@ class Meter:
 
     def _measure(self) -> None:
         before, self._cpu_by_process = self._cpu_by_process, {}
+        heavy: set[str] = set()
         for process in self._processes:
             with suppress(psutil.Error):  # It has ended since it was listed.
                 self._cpu_by_process[process] = cpu = sum(process.cpu_times()[:2])
                 self.cpu_share += (cpu - before.get(process, 0)) / max(1, self.watchers)
-                if process.memory_info().rss > limits.MEMORY.most * 2**20:
+                mebibytes = process.memory_info().rss / 2**20
+                if mebibytes > HEAVY_MIB:
+                    heavy.update(kind for kind in (PAGE, GPU) if _is_of(kind, process))
+                if mebibytes > limits.MEMORY.most:
                     self._end_overgrown(process)
+        self.heavy = heavy
 
     def _end_overgrown(self, process: psutil.Process) -> None:
-        if "--type=renderer" in " ".join(process.cmdline()):
+        if _is_of(PAGE, process):
             self.pages_ended += 1
             self._vitals.excuse_page()
             process.kill()
         else:
             self.is_overgrown = True
             self.end_browser()
+
+
+def _is_of(kind: str, process: psutil.Process) -> bool:
+    return kind in " ".join(process.cmdline())

@@ -18,7 +18,7 @@ from playwitness.browser.display import Display, DrivenDisplay
 from playwitness.browser.limits import Allowance
 from playwitness.browser.locate import BROWSER_VARIABLE, find_browser
 from playwitness.browser.loop import PrivateLoop, wind_up, within
-from playwitness.browser.meter import Meter
+from playwitness.browser.meter import GPU, PAGE, Meter
 from playwitness.browser.sampling import Study
 from playwitness.browser.session import PageLost, Session
 from playwitness.browser.site import Site
@@ -197,14 +197,18 @@ class SealedBrowser:
         allowance: Allowance | None = None,
         throwaway: bool = False,
     ) -> Session:
-        if allowance and allowance.refusal:
+        allowance = allowance or Allowance()
+        if allowance.refusal:
             raise allowance.refusal
         loop, tabs = self.started()
         meter = self._meter
         assert meter
 
         async def discard(tab: Tab, is_reusable: bool) -> None:
-            tabs.give_back(tab, (snapshot, viewport) if throwaway and is_reusable else None)
+            allowance.is_heavy |= GPU in meter.heavy
+            # A tab lets go of its earlier documents late, and of their sounds and textures.
+            is_kept = throwaway and is_reusable and PAGE not in meter.heavy
+            tabs.give_back(tab, (snapshot, viewport) if is_kept else None)
 
         async def create() -> Session:
             tabs.drop_all_but(snapshot)
@@ -226,7 +230,7 @@ class SealedBrowser:
                 boot_frame=None,
             )
             store = Pictures() if pictures is None else pictures
-            watchdog = Watchdog(tab, snapshot, meter, allowance or Allowance())
+            watchdog = Watchdog(tab, snapshot, meter, allowance)
             return Session(loop, tab, Site(snapshot), watchdog, blank, store, discard)
 
         return loop.run(create())

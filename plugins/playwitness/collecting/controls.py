@@ -25,8 +25,8 @@ class _Original:
     receipt: Callable[[int], Receipt]
 
     def control(self, probe: Probe) -> Control:
-        last = max(probe.until, *probe.frames)
-        with self.stage.open(capture=False) as session, suppress(PageLost):
+        stage, last = self.stage, max(probe.until, *probe.frames)
+        with stage.allowance.room(), stage.open(capture=False) as session, suppress(PageLost):
             for index, action in enumerate(self.actions[: last + 1]):
                 withheld = None
                 if index in probe.withheld:

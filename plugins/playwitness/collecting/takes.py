@@ -1,6 +1,7 @@
 """Collects one roll's takes: an actor scouts, and its plan is played again as evidence."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -56,6 +57,8 @@ class Collector:
             # Nearly always a glance is all that the second size needs, so it is taken meanwhile.
             is_wanted = roll_id == 1 or request.assets
             glance = [pool.submit(self._found, side, roll_id, True)] if is_wanted else []
+            if stage.allowance.is_heavy:
+                wait(glance)
             take = self._take(main, roll_id)
         if take.recurrence:
             return (take,)
