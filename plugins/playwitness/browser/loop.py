@@ -12,6 +12,7 @@ from playwitness_contracts.verdict import TesterError
 
 CLOSING_SECONDS = 10
 """Each stage of closing takes under a second."""
+ABANDONED = ("was never retrieved", "but it is pending!", "exception in shielded future")
 
 
 class PrivateLoop:
@@ -48,7 +49,7 @@ async def wind_up(work: Awaitable[object]) -> None:
 
 def _unless_abandoned(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """Calls that nobody waits for any more all fail when the browser goes, as on Ctrl-C."""
-    if not context["message"].endswith(("was never retrieved", "but it is pending!")):
+    if not context["message"].endswith(ABANDONED):
         loop.default_exception_handler(context)
 
 
