@@ -45,6 +45,7 @@ def test_a_scouts_second_try_reuses_its_tab_and_starts_as_clean_as_the_first(chr
 def test_evidence_and_other_games_never_get_a_used_tab(chromium):
     _, tab = first_words(chromium, REMEMBERS, throwaway=True)
     assert first_words(chromium, REMEMBERS)[1] is not tab
+    _, tab = first_words(chromium, REMEMBERS, throwaway=True)  # The evidence ended the first.
     assert first_words(chromium, page(PAD), throwaway=True)[1] is not tab
 
 
